@@ -1,0 +1,1 @@
+"""See which Claude Code instance waits, for what and since when."""

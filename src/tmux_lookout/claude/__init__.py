@@ -1,0 +1,1 @@
+"""All that knows Claude Code: its files, its screen, and what they mean."""

@@ -1,0 +1,5 @@
+"""The errors that a user is meant to read."""
+
+
+class LookoutError(Exception):
+    """Something failed or was refused. The message is one line: the cause, then the cure."""

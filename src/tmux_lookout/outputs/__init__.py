@@ -1,0 +1,1 @@
+"""Where the picture goes besides tmux."""

@@ -1,0 +1,59 @@
+"""Other people's text, made safe and short enough to show."""
+
+import re
+
+from wcwidth import iter_graphemes, wcswidth
+
+CUT = "…"
+# Control characters, line separators, lone surrogates, and the marks that reorder text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_MAX_CODE_POINTS_PER_COLUMN = 8
+
+
+def printable(text: str) -> str:
+    """One line with nothing in it that a terminal would act on."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def width(text: str) -> int:
+    """The columns that printable text takes."""
+    return len(text) if text.isascii() else wcswidth(text)
+
+
+def pad(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
+
+
+def cut(text: str, columns: int, *, keep_end: bool = False) -> str:
+    """Printable text of at most `columns`, with the cut marked.
+
+    `keep_end` cuts the middle, since a command's last words often decide what it does.
+    """
+    if columns < 1:
+        return ""
+    most = columns * _MAX_CODE_POINTS_PER_COLUMN
+    head = printable(text[:most])
+    if len(text) <= most and width(head) <= columns:
+        return head
+    end_columns = (columns - 1) * 2 // 5 if keep_end else 0
+    start = _leading(list(iter_graphemes(head)), columns - 1 - end_columns)
+    end = _leading(list(iter_graphemes(printable(text[-most:])))[::-1], end_columns)
+    return "".join([*start, CUT, *reversed(end)])
+
+
+def _leading(graphemes: list[str], columns: int) -> list[str]:
+    for count, grapheme in enumerate(graphemes):
+        columns -= max(width(grapheme), 1)
+        if columns < 0:
+            return graphemes[:count]
+    return graphemes
+
+
+def age(seconds: float) -> str:
+    """`45s`, `3m`, `2h` or `5d`."""
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(int(seconds), 0)}s"

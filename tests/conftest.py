@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rig import Sandbox
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def box(monkeypatch):
+    """A throwaway home with no tmux server yet. Code run in this process lives there too."""
+    with Sandbox() as sandbox:
+        for name in os.environ:
+            if not name.startswith(("PYTEST_", "LOOKOUT_TEST_")):
+                monkeypatch.delenv(name)
+        for name, value in sandbox.env.items():
+            monkeypatch.setenv(name, value)
+        yield sandbox
+        assert "Traceback" not in sandbox.log(), sandbox.log()
+
+
+@pytest.fixture
+def tmux(box):
+    """The same, with a stock tmux server."""
+    return box.serve()
