@@ -1,0 +1,181 @@
+"""Runs the real Claude Code in a sandbox's tmux server, against the fake API.
+
+with Stage(box.serve(), "2.1.358") as stage:
+    claude = stage.start("api")
+    claude.play(bash("git push origin main"))
+    claude.record(state="awaiting_permission", tool="Bash")
+"""
+
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import psutil
+from filelock import FileLock
+
+from rig import until
+from scenarios.claude.fake_api import FakeApi
+
+CACHE = Path(__file__).parents[2] / ".cache" / "claude"
+NPM = shutil.which("npm")
+# npm needs the user's own settings, which the sandbox clears from this process.
+_NPM_ENV = dict(os.environ)
+_KEY = "sk-ant-made-up-for-the-fake-api-0123456789"
+PATIENCE = 30
+
+
+def install(version):
+    """The path of that version's program, from npm on first use."""
+    folder = CACHE / version
+    program = folder / "node_modules" / ".bin" / "claude"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "installed").exists():
+            package = f"@anthropic-ai/claude-code@{version}"
+            command = [NPM, "install", "--prefix", folder, "--no-audit", "--no-fund", package]
+            subprocess.run(command, env=_NPM_ENV, check=True, stdin=subprocess.DEVNULL)
+            (folder / "installed").touch()
+    return program
+
+
+class Stage:
+    """Makes `claude` on the sandbox's PATH that version, with the fake API as its model."""
+
+    def __init__(self, box, version):
+        self.box = box
+        self.version = version
+        self.api = FakeApi()
+        self._settings = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [_KEY[-20:]]},
+            "projects": {str(box.home / "work"): {"hasTrustDialogAccepted": True}},
+        }
+        (box.home / ".claude.json").write_text(json.dumps(self._settings))
+        # In a wrapper and not in tmux's environment, so that they outlast a server's restart.
+        variables = {
+            "ANTHROPIC_API_KEY": _KEY,
+            "ANTHROPIC_BASE_URL": self.api.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+            "DISABLE_AUTOUPDATER": "1",
+            "SHELL": str(box.bin / "bash"),
+        }
+        exports = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in variables.items())
+        program = shlex.quote(str(install(version)))
+        wrapper = box.bin / "claude"
+        wrapper.write_text(f'#!/bin/sh\n{exports}exec {program} "$@"\n')
+        wrapper.chmod(0o755)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
+
+    def folder(self, name, trusted=True):
+        path = self.box.home / ("work" if trusted else "new") / name
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def configure(self, **settings):
+        """Writes the user's `settings.json`, such as `tui="default"` for the classic renderer."""
+        self.box.config_dir.mkdir(exist_ok=True)
+        (self.box.config_dir / "settings.json").write_text(json.dumps(settings))
+
+    def shell(self, name, *, trusted=True, size=None):
+        """A new window with a shell in the folder `name`, which becomes the agent's name."""
+        where = ("-d", "-t", "main:", "-c", self.folder(name, trusted))
+        pane = self.box.tmux("new-window", *where, "-PF", "#{pane_id}", "bash", "--norc")
+        if size:
+            self.box.tmux("resize-window", "-t", pane, "-x", size[0], "-y", size[1])
+        return Claude(self, pane)
+
+    def start(self, name, *arguments, mode="manual", size=None):
+        """Claude Code at its prompt, under a shell in a new window."""
+        return self.shell(name, size=size).launch(*arguments, mode=mode).ready()
+
+    def pid_files(self):
+        found = []
+        for path in self.box.config_dir.glob("sessions/*.json"):
+            with contextlib.suppress(OSError, ValueError):  # caught in the middle of a rewrite
+                found.append(json.loads(path.read_text()))
+        return found
+
+    def close(self):
+        # The daemon of background jobs leaves the pane's process tree. Only a process that this
+        # stage started has the address of its API.
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                environment = process.environ()
+                is_ours = environment.get("HOME") == str(self.box.home)
+                if is_ours and environment.get("ANTHROPIC_BASE_URL") == self.api.url:
+                    process.kill()
+        self.api.close()
+
+
+class Claude:
+    """A pane, and the Claude Code in it."""
+
+    def __init__(self, stage, pane):
+        self.stage = stage
+        self.box = stage.box
+        self.pane = pane
+        self.pid = None
+
+    def launch(self, *arguments, mode="manual"):
+        """Types the command into the pane's shell."""
+        command = ["claude", "--permission-mode", mode, *map(str, arguments)]
+        self.keys(shlex.join(command), "Enter")
+        return self.find()
+
+    def find(self):
+        """Waits for a Claude Code in the pane, and takes its pid from its `.key` file's name."""
+        shell = psutil.Process(int(self.box.format("#{pane_pid}", self.pane)))
+
+        def started():
+            pids = (process.pid for process in (shell, *shell.children(recursive=True)))
+            sessions = self.box.config_dir / "sessions"
+            return next((pid for pid in pids if any(sessions.glob(f"{pid}.*"))), None)
+
+        self.pid = self.until(started)
+        return self
+
+    def ready(self):
+        self.until(lambda: self.file.get("status") == "idle" and "\n❯" in self.screen)
+        return self
+
+    @property
+    def file(self):
+        """Its pid file; empty while there is none."""
+        return next((file for file in self.stage.pid_files() if file["pid"] == self.pid), {})
+
+    @property
+    def screen(self):
+        return self.box.tmux("capture-pane", "-p", "-t", self.pane)
+
+    def keys(self, *keys):
+        self.box.tmux("send-keys", "-t", self.pane, *keys)
+
+    def say(self, text):
+        """Types a prompt or a slash command, and sends it."""
+        self.keys("-l", text)
+        self.until(lambda: text in self.screen.rpartition("\n❯")[2])
+        self.keys("Enter")
+
+    def play(self, *steps):
+        """Starts a turn in which the model takes these steps."""
+        self.say(self.stage.api.script(*steps))
+
+    def until(self, condition):
+        return until(condition, PATIENCE, lambda: f"{self.file}\n{self.screen}")
+
+    def shows(self, text):
+        self.until(lambda: text in self.screen)
+
+    def record(self, **expected):
+        """Waits until `lookout list` gives it those fields, and returns its record."""
+        return self.box.record(self.pid, PATIENCE, **expected)
