@@ -1,1 +1,20 @@
 """See which Claude Code instance waits, for what and since when."""
+
+from tmux_lookout.agent import Agent, Dialog, Event, Group, Kind, State
+from tmux_lookout.api import agents, awatch, wait, watch
+from tmux_lookout.errors import AgentGone, LookoutError
+
+__all__ = [
+    "Agent",
+    "AgentGone",
+    "Dialog",
+    "Event",
+    "Group",
+    "Kind",
+    "LookoutError",
+    "State",
+    "agents",
+    "awatch",
+    "wait",
+    "watch",
+]

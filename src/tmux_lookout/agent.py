@@ -113,6 +113,15 @@ class Entry(Struct, frozen=True, kw_only=True):
     def queued(self) -> bool:
         return self.counted and self.agent.group in QUEUED_GROUPS and not self.snoozed
 
+    @property
+    def reachable(self) -> bool:
+        """Whether a jump can get there."""
+        return bool(self.agent.pane or (self.job_id and self.agent.state is not State.CRASHED))
+
+
+Changes = dict[Key, Entry | None]
+"""The new entries; None for one that has gone."""
+
 
 def urgency(entry: Entry) -> tuple[int, bool, bool, float, int]:
     """Sorts waits first, oldest first and plain dialogs last; then trouble, done and the rest."""

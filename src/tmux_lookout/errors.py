@@ -3,3 +3,7 @@
 
 class LookoutError(Exception):
     """Something failed or was refused. The message is one line: the cause, then the cure."""
+
+
+class AgentGone(LookoutError):
+    """The agent that was waited for has ended."""

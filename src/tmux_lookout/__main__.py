@@ -1,0 +1,3 @@
+from tmux_lookout.cli import main
+
+main()

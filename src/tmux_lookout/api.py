@@ -1,0 +1,110 @@
+"""The Python API. `lookout list`, `watch` and `wait` are thin layers over it."""
+
+import threading
+from collections.abc import AsyncIterator, Generator, Iterable, Iterator
+from typing import Literal
+
+from msgspec.structs import asdict
+
+from tmux_lookout import places
+from tmux_lookout.agent import Agent, Changes, Event, Group, Key, State, in_queue_order
+from tmux_lookout.choosing import find
+from tmux_lookout.errors import AgentGone, LookoutError
+from tmux_lookout.feed import Feed, snapshot
+
+
+def agents(*, socket: str | None = None) -> list[Agent]:
+    """Every agent of this user, in queue order. `socket` is a tmux server's, as in `tmux -S`."""
+    return [entry.agent for entry in snapshot(places.tmux_socket(socket))]
+
+
+def watch(*, socket: str | None = None) -> Iterator[Event]:
+    """A `present` event for each agent, then an event for each change, for ever."""
+    for events in event_batches(Feed(places.tmux_socket(socket))):
+        yield from events
+
+
+async def awatch(*, socket: str | None = None) -> AsyncIterator[Event]:
+    """`watch`, for `async for`."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    feed = Feed(places.tmux_socket(socket))
+    batches = event_batches(feed)
+    loop = asyncio.get_running_loop()
+    with_thread = ThreadPoolExecutor(1)
+    try:
+        while (events := await loop.run_in_executor(with_thread, next, batches, None)) is not None:
+            for event in events:
+                yield event
+    finally:
+        feed.interrupt()
+        with_thread.submit(batches.close)
+        with_thread.shutdown(wait=False)
+
+
+def wait(
+    agent: int | str | None = None,
+    *,
+    until: str | Iterable[str],
+    timeout: float | None = None,
+    socket: str | None = None,
+) -> Agent:
+    """Blocks until that agent, or with None any agent, is in one of these states or groups.
+
+    Raises TimeoutError, or AgentGone if the agent goes first.
+    """
+    wanted = states_and_groups([until] if isinstance(until, str) else until)
+    feed = Feed(places.tmux_socket(socket))
+    timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), feed.interrupt)
+    timer.daemon = True
+    key: Key | None = None
+    try:
+        for index, changes in enumerate(feed):
+            if index == 0 and agent is not None:
+                key = find(str(agent), feed.entries.values()).key
+            for entry in in_queue_order(filter(None, changes.values())):
+                if key in (None, entry.key) and wanted & {entry.agent.state, entry.agent.group}:
+                    return entry.agent
+            if key and key not in feed.entries:
+                raise AgentGone(f"agent {agent} has gone")
+            if index == 0 and timeout is not None:  # only now: a state that holds always counts
+                timer.start()
+    finally:
+        timer.cancel()
+    raise TimeoutError(f"not {' or '.join(sorted(wanted))} after {timeout:g} s")
+
+
+def states_and_groups(names: Iterable[str]) -> set[str]:
+    """Reads names as people type them: in any case, with dashes, several with commas."""
+    chosen = {w for name in names for w in name.lower().replace("-", "_").replace(",", " ").split()}
+    if not chosen or (chosen - {*State, *Group}):
+        unknown = ", ".join(sorted(chosen - {*State, *Group}))
+        raise LookoutError(
+            f"no state or group is called '{unknown}': choose from {', '.join([*Group, *State])}"
+        )
+    return chosen
+
+
+def event_batches(feed: Iterable[Changes]) -> Generator[list[Event], None, None]:
+    """The first batch, which may be empty, has those that are present."""
+    known: dict[Key, Agent] = {}
+    for index, changes in enumerate(feed):
+        events = [
+            _event(old, "gone", old.state)
+            for key, entry in changes.items()
+            if entry is None and (old := known.pop(key, None))
+        ]
+        for entry in in_queue_order(filter(None, changes.values())):
+            old, known[entry.key] = known.get(entry.key), entry.agent
+            if old is None:
+                events.append(_event(entry.agent, "appeared" if index else "present", None))
+            elif old != entry.agent:
+                events.append(_event(entry.agent, "changed", old.state))
+        yield events
+
+
+def _event(
+    agent: Agent, event: Literal["present", "appeared", "changed", "gone"], previous: State | None
+) -> Event:
+    return Event(**asdict(agent), event=event, previous=previous)

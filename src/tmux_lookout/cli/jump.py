@@ -1,0 +1,26 @@
+import click
+
+from tmux_lookout import feed, jump
+from tmux_lookout.choosing import find
+from tmux_lookout.cli import pass_socket
+from tmux_lookout.cli.params import agent_argument
+from tmux_lookout.tmux.server import Server
+
+
+@click.command("jump")
+@agent_argument(required=False)
+@pass_socket
+def command(socket: str, agent: str | None) -> None:
+    """Go to AGENT, or to the head of the queue.
+
+    AGENT is a pid, a %pane, a name, or the start of a session id.
+    """
+    entries = feed.snapshot(socket)
+    if agent is not None:
+        entry = find(agent, entries)
+    elif (head := next((each for each in entries if each.queued and each.reachable), None)) is None:
+        click.echo("Nobody waits.")
+        return
+    else:
+        entry = head
+    jump.jump_from_here(Server(socket), entry)

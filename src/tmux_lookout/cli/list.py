@@ -1,0 +1,28 @@
+import click
+import msgspec
+
+from tmux_lookout import feed
+from tmux_lookout.agent import Group, State
+from tmux_lookout.cli import pass_socket
+from tmux_lookout.cli.params import states_option
+
+
+@click.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print an array of records.")
+@states_option("--state", "states", among=State, metavar="STATE", help="Only those in this state.")
+@states_option("--group", "groups", among=Group, metavar="GROUP", help="Only those in this group.")
+@pass_socket
+def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> None:
+    """List every agent of this user, in queue order."""
+    entries = [
+        entry
+        for entry in feed.snapshot(socket)
+        if (not states or entry.agent.state in states)
+        and (not groups or entry.agent.group in groups)
+    ]
+    if as_json:
+        click.echo(msgspec.json.encode([entry.agent for entry in entries]))
+    else:
+        from tmux_lookout.outputs import table
+
+        click.echo(table.of(entries))

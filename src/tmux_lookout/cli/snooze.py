@@ -1,0 +1,16 @@
+import click
+
+from tmux_lookout import feed, link
+from tmux_lookout.choosing import find
+from tmux_lookout.cli import pass_socket
+from tmux_lookout.cli.params import agent_argument
+
+
+@click.command("snooze")
+@agent_argument(required=True)
+@click.option("--undo", is_flag=True, help="Put it back in the queue.")
+@pass_socket
+def command(socket: str, agent: str, undo: bool) -> None:
+    """Take AGENT out of the queue and the alerts until its state changes."""
+    entry = find(agent, feed.snapshot(socket))
+    link.ask(socket, link.Request("wake" if undo else "snooze", entry.key))

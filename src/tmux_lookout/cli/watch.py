@@ -1,0 +1,22 @@
+import click
+import msgspec
+
+from tmux_lookout.api import event_batches
+from tmux_lookout.cli import pass_socket
+from tmux_lookout.feed import Feed
+
+
+@click.command("watch")
+@click.option("--json", "as_json", is_flag=True, help="Print one event a line.")
+@pass_socket
+def command(socket: str, as_json: bool) -> None:
+    """Print the present agents, then each change as it happens."""
+    for index, events in enumerate(event_batches(Feed(socket))):
+        if as_json:
+            ready = [{"event": "ready"}] if index == 0 else []
+            click.echo(msgspec.json.Encoder().encode_lines([*events, *ready]), nl=False)
+        else:
+            from tmux_lookout.outputs.table import line_for
+
+            for event in events:
+                click.echo(line_for(event))

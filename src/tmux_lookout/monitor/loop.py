@@ -1,0 +1,168 @@
+"""The monitor: one loop that owns all state. Events are only hints; the truth is read again."""
+
+import os
+import queue
+import re
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from tmux_lookout.agent import Changes
+from tmux_lookout.claude import folders
+from tmux_lookout.monitor.exits import Exits
+from tmux_lookout.monitor.file_events import FileEvents
+from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.monitor.peers import Peers
+from tmux_lookout.monitor.picture import Picture
+from tmux_lookout.monitor.scene import Scene
+from tmux_lookout.monitor.screens import Capture, Screens
+from tmux_lookout.monitor.tracked import Memory
+from tmux_lookout.tmux.options import Settings
+
+TICK = 0.8
+"""How often the few things that give no event are polled."""
+FULL_PASS = 25.0
+_CLOCK_JUMP = 5.0
+_FIRST_PICTURE_WITHIN = 1.0
+_SESSION_IN_PATH = re.compile(r"/[^/]+/([^/.]+)")
+
+
+class Monitor:
+    def __init__(
+        self,
+        panes: Panes,
+        settings: Settings,
+        watched_since: float,
+        memories: Mapping[int, Memory] | None = None,
+    ) -> None:
+        self.picture = Picture()
+        self.passes = 0
+        """Counts the full passes, for those who have slow chores of their own."""
+        self._hints: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._exits = Exits(lambda pid: self.post(partial(self.scene.roster.check, pid)))
+        self.scene = Scene(panes, settings, watched_since, self._exits, memories or {})
+        self._files = FileEvents(lambda *event: self.post(partial(self._note_file, *event)))
+        self._screens = Screens(panes.server, lambda c: self.post(partial(self._take_screens, c)))
+        self._peers = Peers(panes.server.socket, self._hear_peer)
+        self._config_dirs: dict[str, str] = {}
+        """By the path of their `sessions`."""
+        self._watched: dict[str, bool] = {}
+        self._named: tuple[str, ...] = ()
+        self._folder_sources: object = None
+        self._stale_files: set[tuple[str, str]] = set()
+        self._stale_folders: set[str] = set()
+        self._clock_offset = time.time() - time.monotonic()
+        self._next_tick = self._next_pass = 0.0
+
+    def post(self, hint: Callable[[], object]) -> None:
+        """Has the loop call `hint`. The one method that other threads may use."""
+        self._hints.put(hint)
+
+    def step(self, timeout: float = FULL_PASS) -> Changes:
+        """Waits until there is something to do, does it, and returns what has changed."""
+        due_at = min(self.scene.due_at, self._screens.due_at)
+        timeout = min(timeout, self._next_tick - time.monotonic(), due_at - time.time())
+        try:
+            self._hints.get(timeout=max(timeout, 0))()
+            for _ in range(self._hints.qsize()):
+                self._hints.get_nowait()()
+        except queue.Empty:
+            pass
+        ticking = time.monotonic() >= self._next_tick
+        if ticking:
+            self._tick()
+        self._follow_folders(check=ticking)
+        self._read_stale()
+        now = time.time()
+        for pid, entry in self.scene.settle(now).items():
+            self.picture.put((None, pid), entry)
+            if entry and (pane := self.scene.dialog_pane(pid)):
+                self._screens.begin(pid, pane, now)
+            else:
+                self._screens.end(pid, now)
+        self._screens.poll(now, everyone=ticking)
+        return self.picture.take_changes()
+
+    def first_picture(self) -> Changes:
+        """Everybody, with the dialogs that are on screen and what other watchers know."""
+        self.step(0)
+        deadline = time.monotonic() + _FIRST_PICTURE_WITHIN
+        while (self._screens.unread or self._peers.unheard) and time.monotonic() < deadline:
+            self.step(0.01)
+        self.step(0)
+        return dict(self.picture.entries)
+
+    def catch_up(self) -> None:
+        """Looks at all that gives no event, for somebody who asks for the truth right now."""
+        self.scene.check_processes(self.scene.roster.agents)
+        self.scene.survey_processes()
+        self._follow_folders(check=True)
+        self._stale_folders.update(self._config_dirs)
+        self._peers.find(again=True)
+
+    def close(self) -> None:
+        for part in (self._files, self._screens, self._peers, self._exits):
+            part.close()
+
+    def _tick(self) -> None:
+        now, steady = time.time(), time.monotonic()
+        self._next_tick = steady + TICK
+        offset, self._clock_offset = self._clock_offset, now - steady
+        jumped = abs(self._clock_offset - offset) > _CLOCK_JUMP
+        if jumped:
+            self.scene.wake(now, self._clock_offset - offset)
+        if jumped or steady >= self._next_pass:
+            self._next_pass = steady + FULL_PASS
+            self.passes += 1
+            self._files.retry()
+            self._folder_sources = None
+            self.scene.read_layout(thorough=True)
+            self.scene.read_transcripts(self.scene.roster.agents)
+            self.catch_up()
+        else:
+            self.scene.poll(now)
+            self._peers.find()
+
+    def _follow_folders(self, *, check: bool) -> None:
+        named = (*self.scene.settings.config_dirs, *self.scene.survey.config_dirs)
+        if not check and self._folder_sources and named == self._named:
+            return
+        sources = named, _changed_at(os.path.expanduser("~"))
+        if sources != self._folder_sources:
+            self._folder_sources, self._named = sources, named
+            found = folders.candidates(named)
+            self._config_dirs = {folders.sessions(folder): folder for folder in found}
+            self._watched = dict.fromkeys(self._config_dirs, False)
+            self._watched |= dict.fromkeys(map(folders.projects, found), True)
+        self._stale_folders.update(self._files.follow(self._watched))
+
+    def _note_file(self, folder: str, path: str | None) -> None:
+        if path is None:
+            self._stale_folders.add(folder)
+        elif config_dir := self._config_dirs.get(folder):
+            self._stale_files.add((config_dir, os.path.basename(path)))
+        elif match := _SESSION_IN_PATH.match(path, len(folder)):
+            self.scene.read_transcripts(self.scene.pids_of_session(match[1]))
+
+    def _read_stale(self) -> None:
+        while self._stale_folders:
+            if config_dir := self._config_dirs.get(self._stale_folders.pop()):
+                self.scene.roster.scan(config_dir)
+            else:
+                self.scene.read_transcripts(self.scene.roster.agents)
+        while self._stale_files:
+            self.scene.roster.read(*self._stale_files.pop())
+        self.scene.roster.memories.clear()
+
+    def _take_screens(self, captures: list[Capture]) -> None:
+        self.scene.show(self._screens.take(captures, time.time()))
+
+    def _hear_peer(self, changes: Changes) -> None:
+        self.post(partial(self.picture.overlay, changes))
+
+
+def _changed_at(folder: str) -> int | None:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return None

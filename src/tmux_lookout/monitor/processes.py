@@ -1,0 +1,106 @@
+"""Ties pid files to live processes. A process is its pid plus its start time."""
+
+import calendar
+import contextlib
+import functools
+import os
+import re
+import time
+from collections.abc import Container
+from enum import Enum, auto
+from pathlib import Path
+
+import psutil
+
+from tmux_lookout.claude.pidfile import PidFile
+
+# Start times are rounded to the second, and so is the boot time that Linux derives them from.
+_ROUNDING = 2.0
+
+
+class Condition(Enum):
+    RUNNING = auto()
+    STOPPED = auto()
+    DEAD = auto()
+
+
+class Process:
+    """Raises psutil.Error if there is none with that pid."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self._handle = psutil.Process(pid)
+        self.started = self._handle.create_time()
+        # On Linux, ticks since the boot: unlike the date, these stay when the clock is set.
+        self._ticks = None
+        if psutil.LINUX:
+            self._ticks = round((self.started - psutil.boot_time()) * os.sysconf("SC_CLK_TCK"))
+        self.identity = f"{pid}:{int(self.started) if self._ticks is None else self._ticks}"
+
+    def wrote(self, file: PidFile) -> bool:
+        """False if the file is a leftover of an earlier process, or another system's."""
+        if _is_foreign(file.pid_domain):
+            return False
+        start = file.proc_start or ""
+        if start.isascii() and start.isdigit():
+            return start == str(self._ticks)
+        with contextlib.suppress(ValueError):
+            return abs(calendar.timegm(time.strptime(start)) - self.started) <= _ROUNDING
+        return file.started_at is not None and self.could_write_at(file.started_at)
+
+    def could_write_at(self, moment: float) -> bool:
+        try:
+            ours = self._handle.uids().real == os.getuid()
+        except psutil.Error:
+            return False
+        # Linux cuts the boot time to whole seconds, so `started` is never late.
+        return ours and self.started <= moment + 0.02
+
+    def cwd(self) -> str | None:
+        try:
+            return os.fsencode(self._handle.cwd()).decode(errors="replace") or None
+        except psutil.Error:
+            return None
+
+    def condition(self, *, may_be_reused: bool) -> Condition:
+        try:
+            status = self._handle.status()
+            if status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD) or (
+                may_be_reused and not self._handle.is_running()
+            ):
+                return Condition.DEAD
+        except psutil.NoSuchProcess:
+            return Condition.DEAD
+        except psutil.AccessDenied:
+            return Condition.RUNNING
+        return Condition.STOPPED if status == psutil.STATUS_STOPPED else Condition.RUNNING
+
+
+def lineage(pid: int, until: Container[int] = ()) -> list[int]:
+    """The pid and its ancestors, nearest first, up to one that is in `until`."""
+    pids = [pid]
+    with contextlib.suppress(psutil.Error):
+        while pid not in until and (pid := psutil.Process(pid).ppid()) > 1 and pid not in pids:
+            pids.append(pid)
+    return pids
+
+
+@functools.lru_cache(64)
+def _is_foreign(domain: str | None) -> bool:
+    """Whether a `pidDomain` names another system or a container. What is unknown cannot differ."""
+    if domain is None:
+        return False
+    if domain.startswith("darwin"):
+        return not psutil.MACOS
+    match = re.fullmatch("linux:([^:]*):(.*)", domain)
+    if match is None:
+        return False
+    machine, namespace = match.groups()
+    if not psutil.LINUX:
+        return True
+    with contextlib.suppress(OSError):
+        if namespace and namespace != os.readlink("/proc/self/ns/pid"):
+            return True
+        ours = Path("/etc/machine-id").read_text().strip()
+        return bool(machine.strip("0") and ours and machine != ours)  # all zeros is no id
+    return False

@@ -1,0 +1,61 @@
+"""Who of this user's watchers answers for what: bytes of one file, locked while their owner lives."""
+
+import contextlib
+import fcntl
+import os
+import zlib
+
+from tmux_lookout import places
+
+_FIRST_DUTY = 1 << 32  # the bytes below are pids
+
+
+class Claims:
+    """With no file to lock, every claim succeeds: better to alert twice than never."""
+
+    def __init__(self) -> None:
+        self._descriptor: int | None = None
+        self._held: set[int] = set()
+        self.reopen()
+
+    def reopen(self) -> bool:
+        """True if the file was deleted or could not be had before, so that all claims are lost."""
+        path = os.path.join(places.state_dir(), "claims.lock")
+        with contextlib.suppress(OSError):
+            if self._descriptor is not None and os.fstat(self._descriptor).st_nlink:
+                return False
+            os.makedirs(places.state_dir(), mode=0o700, exist_ok=True)
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+            self.close()
+            self._descriptor = descriptor
+            return True
+        return False
+
+    def take(self, what: int | str) -> bool:
+        """Claims a pid or a named duty. False if another watcher has it."""
+        byte = _byte(what)
+        if self._descriptor is not None and byte not in self._held:
+            try:
+                fcntl.lockf(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte)
+            except (BlockingIOError, PermissionError):
+                return False
+            except OSError:  # a file system without locks
+                return True
+            self._held.add(byte)
+        return True
+
+    def release(self, what: int | str) -> None:
+        byte = _byte(what)
+        if self._descriptor is not None and byte in self._held:
+            self._held.remove(byte)
+            fcntl.lockf(self._descriptor, fcntl.LOCK_UN, 1, byte)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+        self._descriptor = None
+        self._held.clear()
+
+
+def _byte(what: int | str) -> int:
+    return what if isinstance(what, int) else _FIRST_DUTY + zlib.crc32(what.encode())

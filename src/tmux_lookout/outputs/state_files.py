@@ -1,0 +1,151 @@
+"""One JSON file for each of this machine's agents.
+
+A watcher holds the claim on each agent in its panes. One watcher also writes the files of the rest,
+and takes their claim only while it writes, so the pane's watcher always has the last word.
+"""
+
+import contextlib
+import logging
+import os
+
+import msgspec
+import psutil
+
+from tmux_lookout import places
+from tmux_lookout.agent import Agent, Changes, Entry
+from tmux_lookout.outputs.claims import Claims
+
+_THE_REST = "state files of the rest"
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """A reader finds the old content or the new. The file is private, and its folder is made."""
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.getpid()}.tmp")
+    if not os.path.isdir(folder):
+        os.makedirs(places.state_dir(), mode=0o700, exist_ok=True)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError:
+        _remove(draft)
+        raise
+
+
+class StateFiles:
+    def __init__(self, claims: Claims, tmux_socket: str | None) -> None:
+        self._claims = claims
+        self._tmux_socket = tmux_socket
+        self._folder = os.path.join(places.state_dir(), "agents")
+        self._listing = os.path.join(places.watchers_dir(), f"{os.getpid()}.json")
+        self._entries: dict[int, Entry] = {}
+        self._written: dict[int, Agent] = {}
+        self._listed: set[int] | None = None
+        self._unfinished: set[int] = set()
+        self._keeps_rest = False
+        self._failing = False
+        self._passes = 0
+
+    def update(self, changes: Changes) -> None:
+        if not changes:
+            return
+        for pid in [pid for host, pid in changes if host is None]:
+            if entry := changes[None, pid]:
+                self._entries[pid] = entry
+            else:
+                self._entries.pop(pid, None)
+            self._sync(pid)
+        self._list()
+
+    def maintain(self, passes: int) -> None:
+        """Call often, with the number of the monitor's full passes."""
+        if passes != self._passes or (not self._keeps_rest and self._claims.take(_THE_REST)):
+            self._passes = passes
+            self._mend()
+        elif self._unfinished:
+            for pid in list(self._unfinished):
+                self._sync(pid)
+            self._list()
+
+    def _mend(self) -> None:
+        """Puts back what was deleted, and sweeps up after watchers that were killed."""
+        if self._claims.reopen():
+            self._written.clear()
+        self._keeps_rest = self._claims.take(_THE_REST)
+        on_disk = _pids_in(self._folder)
+        for pid in self._written.keys() - on_disk:
+            del self._written[pid]
+        for pid in (self._entries.keys() | on_disk) - self._written.keys():
+            self._sync(pid)
+        for pid in _pids_in(places.watchers_dir()):
+            if not psutil.pid_exists(pid):
+                _remove(os.path.join(places.watchers_dir(), f"{pid}.json"))
+        try:
+            os.utime(self._listing)
+        except OSError:
+            self._listed = None
+        self._list()
+
+    def close(self) -> None:
+        self._entries.clear()
+        self._keeps_rest = False
+        for pid in list(self._written):
+            self._sync(pid)
+        self._claims.release(_THE_REST)
+        _remove(self._listing)
+
+    def _sync(self, pid: int) -> None:
+        entry = self._entries.get(pid)
+        in_our_pane = bool(self._tmux_socket and entry and entry.agent.pane)
+        self._unfinished.discard(pid)
+        if not (in_our_pane or self._keeps_rest or pid in self._written):
+            return
+        if not self._claims.take(pid):
+            self._written.pop(pid, None)
+            if in_our_pane:
+                self._unfinished.add(pid)
+            return
+        path = f"{self._folder}/{pid}.json"
+        if entry and (in_our_pane or self._keeps_rest):
+            if self._written.get(pid) != entry.agent:
+                self._written[pid] = entry.agent
+                if not self._write(path, entry.agent):
+                    del self._written[pid]
+        else:
+            self._written.pop(pid, None)
+            _remove(path)
+        if not in_our_pane:
+            self._claims.release(pid)
+
+    def _list(self) -> None:
+        if self._written.keys() != self._listed:
+            self._listed = set(self._written)
+            listing = {"pid": os.getpid(), "tmux_socket": self._tmux_socket}
+            self._write(self._listing, {**listing, "agents": sorted(self._listed)})
+
+    def _write(self, path: str, content: object) -> bool:
+        try:
+            write_atomically(path, msgspec.json.encode(content) + b"\n")
+        except OSError as error:
+            _remove(path)  # no file is better than an old one
+            if not self._failing:
+                logging.warning("cannot write state files: %s", error)
+            self._failing = True
+            return False
+        self._failing = False
+        return True
+
+
+def _pids_in(folder: str) -> set[int]:
+    try:
+        stems = [name.removesuffix(".json") for name in os.listdir(folder)]
+    except OSError:
+        return set()
+    return {int(stem) for stem in stems if stem.isascii() and stem.isdigit() and len(stem) < 10}
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(path)

@@ -1,0 +1,66 @@
+"""Agents and events as lines for a person to read."""
+
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+
+import click
+
+from tmux_lookout import text, words
+from tmux_lookout.agent import Agent, Entry, Event, Group
+
+_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "DETAIL")
+_STYLES = {
+    Group.WAITING: {"fg": 16, "bg": 220},
+    Group.TROUBLE: {"fg": 231, "bg": 160},
+    Group.DONE: {"fg": 231, "bg": 25},
+}
+
+
+def of(entries: Sequence[Entry]) -> str:
+    """On a terminal, each row is cut to one line."""
+    if not entries:
+        return "No agents."
+    now = time.time()
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+    rows = [_HEADINGS, *(_cells(entry, now, max(room // 5, 10)) for entry in entries)]
+    widths = [max(text.width(row[index]) for row in rows) for index in range(len(_HEADINGS) - 1)]
+    room -= sum(widths) + 2 * len(widths)
+    lines = []
+    for row, entry in zip(rows, [None, *entries], strict=True):
+        cells = [*map(text.pad, row, widths), text.cut(row[-1], room, keep_end=True)]
+        if entry and not entry.snoozed:
+            cells[0] = _styled(cells[0], entry.agent)
+        line = "  ".join(cells).rstrip()
+        lines.append(line if entry else click.style(line, bold=True))
+    return "\n".join(lines)
+
+
+def line_for(event: Event) -> str:
+    state = "  gone" if event.event == "gone" else _styled(_badge(event), event)
+    parts = (words.name(event), words.place(event), words.detail(event))
+    rest = text.printable(" · ".join(filter(None, parts)))
+    padding = " " * (13 - text.width(click.unstyle(state)))
+    return f"{time.strftime('%X')}  {state}{padding} {rest}"
+
+
+def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
+    agent = entry.agent
+    return (
+        _badge(agent) + (" (snoozed)" if entry.snoozed else ""),
+        text.age(now - entry.began) if entry.began else "-",
+        text.cut(words.name(agent), longest),
+        text.cut(words.place(agent), longest, keep_end=True) or "-",
+        str(agent.pid),
+        words.detail(agent),
+    )
+
+
+def _badge(agent: Agent) -> str:
+    return f"{words.ICONS[agent.group]} {words.state(agent)}"
+
+
+def _styled(cell: str, agent: Agent) -> str:
+    style = _STYLES.get(agent.group)
+    return click.style(cell, fg=style["fg"], bg=style["bg"]) if style else cell

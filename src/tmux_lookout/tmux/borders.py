@@ -1,0 +1,33 @@
+"""Turns the border's status row on in windows that hold an agent, and off again after."""
+
+from collections.abc import Collection
+
+from tmux_lookout.tmux.server import Command, Server, set_variable
+
+_OPTION = "pane-border-status"
+_NOTE = "LOOKOUT_BORDER_"
+# Each option that is set makes tmux lay out every window, so let other calls in between.
+_WINDOWS_PER_CALL = 10
+
+
+def show(server: Server, windows: Collection[str]) -> None:
+    """A window whose row the user has set either way is left as it is."""
+    ours = {f"@{name.removeprefix(_NOTE)}" for name in server.variables() if name.startswith(_NOTE)}
+    wanted = set(windows) if server.run(("show-options", "-gv", _OPTION)) == ["off"] else set()
+    changing = sorted(ours ^ wanted, key=lambda window: int(window[1:]))
+    for start in range(0, len(changing), _WINDOWS_PER_CALL):
+        batch = changing[start : start + _WINDOWS_PER_CALL]
+        values = server.ask(*(("show-options", "-wqv", "-t", window, _OPTION) for window in batch))
+        edits: list[Command] = []
+        for window, value in zip(batch, values, strict=True):
+            note = _NOTE + window[1:]
+            if window in ours:
+                if value == ["top"]:
+                    edits.append(("set-option", "-wqu", "-t", window, _OPTION))
+                edits.append(set_variable(note, None))
+            elif not value:
+                edits += [
+                    set_variable(note, "1"),
+                    ("set-option", "-wq", "-t", window, _OPTION, "top"),
+                ]
+        server.run(*edits)

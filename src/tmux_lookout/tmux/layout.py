@@ -1,0 +1,93 @@
+"""A server's panes and clients at one instant."""
+
+from typing import NamedTuple
+
+from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
+
+
+class Pane(NamedTuple):
+    id: str
+    pid: int
+    window: str
+    columns: int
+    tty: str
+    target: str
+    caption: str
+    """Its window's name and its title, which tend to change when another program takes over."""
+
+
+class Client(NamedTuple):
+    name: str
+    pid: int
+    tty: str
+    session: str
+    pane: str
+    columns: int
+    rows: int
+    active_at: int
+    focused: bool
+
+
+class Layout(NamedTuple):
+    panes: dict[str, Pane]
+    clients: tuple[Client, ...]
+
+
+EMPTY = Layout({}, ())
+
+_PANES = (
+    "P\t#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t"
+    "#{session_name}:#{window_index}.#{pane_index}\t#{window_name} #{pane_title}"
+)
+_CLIENTS = (
+    "C\t#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t#{client_width}\t"
+    "#{client_height}\t#{client_activity}\t#{client_flags}"
+)
+_LIST_CLIENTS = ("list-clients", "-F", _CLIENTS)
+
+
+def read(server: Server, *also: Command) -> tuple[Layout, list[str]]:
+    """The layout, and the lines that the `also` commands print in the same call."""
+    lines = _lines(server, *also, ("list-panes", "-a", "-F", _PANES), _LIST_CLIENTS)
+    panes: dict[str, Pane] = {}
+    others = []
+    for line in lines:
+        row = line.split("\t", 7)
+        if row[0] != "P" or len(row) < 8:
+            others.append(line)
+        elif row[1] not in panes:  # grouped sessions and linked windows list a pane again
+            panes[row[1]] = Pane(row[1], int(row[2]), row[3], int(row[4]), *row[5:])
+    return Layout(panes, _clients(others)), [line for line in others if line[:2] != "C\t"]
+
+
+def read_clients(server: Server) -> tuple[Client, ...]:
+    return _clients(_lines(server, _LIST_CLIENTS))
+
+
+def _clients(lines: list[str]) -> tuple[Client, ...]:
+    rows = (line.split("\t")[1:] for line in lines if line.startswith("C\t"))
+    return tuple(
+        Client(
+            name,
+            int(pid),
+            tty,
+            session,
+            pane,
+            int(columns),
+            int(lines or 0),
+            int(at),
+            "focused" in flags,
+        )
+        for name, pid, tty, session, pane, columns, lines, at, flags in rows
+    )
+
+
+def _lines(server: Server, *commands: Command) -> list[str]:
+    try:
+        return server.run(*commands)
+    except NoServer:
+        raise
+    except TmuxError as error:
+        if "no current target" in str(error):  # no session yet, as while tmux.conf loads
+            return []
+        raise

@@ -1,0 +1,180 @@
+"""Every `@lookout-` option, its default, and how its value is read."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from msgspec import Struct
+
+from tmux_lookout import durations, text, words
+from tmux_lookout.agent import QUEUED_GROUPS, Group
+from tmux_lookout.tmux.server import Server
+
+_STYLES = {
+    Group.WAITING: "fg=colour16,bg=colour220,bold",
+    Group.TROUBLE: "fg=colour231,bg=colour160,bold",
+    Group.DONE: "fg=colour231,bg=colour25",
+    Group.WORKING: "default",
+    Group.IDLE: "default",
+}
+DEFAULTS = {
+    "show": "status borders tabs",
+    "key-next": "g",
+    "key-back": "G",
+    "key-pick": "W",
+    "key-snooze": "off",
+    **{f"icon-{group}": icon for group, icon in words.ICONS.items()},
+    **{f"style-{group}": style for group, style in _STYLES.items()},
+    "config-dirs": "",
+    "stall-after": "10m",
+    "alert": "bell desktop",
+    "alert-on": "waiting trouble done",
+    "alert-after": "3s",
+    "alert-command": "",
+    "alert-apprise": "",
+    "alert-detail": "off",
+    "hosts": "",
+    "remote-command": "",
+}
+
+_OFF = ("off", "no", "false", "none", "0", "never")
+_ON = ("on", "yes", "true", "1")
+_COLOUR = (
+    r"(?:bright)?(?:black|red|green|yellow|blue|magenta|cyan|white)|colou?r\d{1,3}|\d{1,2}"
+    r"|#[0-9a-f]{6}|[a-z]+\d?"
+)
+_ATTRIBUTE = (
+    r"default|none|(?:no)?(?:bright|bold|dim|blink|reverse|hidden|italics|overline|strikethrough"
+    r"|(?:double-|curly-|dotted-|dashed-)?underscore)"
+)
+T = TypeVar("T")
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    show: frozenset[str]
+    keys: dict[str, str]
+    """The key of each action that has one."""
+    icons: dict[Group, str]
+    styles: dict[Group, str]
+    config_dirs: tuple[str, ...]
+    stall_after: float
+    alert: frozenset[str]
+    alert_on: frozenset[str]
+    alert_after: float
+    alert_command: str
+    alert_apprise: tuple[str, ...]
+    alert_detail: bool
+    hosts: tuple[str, ...]
+    remote_command: str
+    problems: tuple[str, ...]
+    """One line for each bad value. Its default stands in."""
+
+
+def read(server: Server) -> Settings:
+    answers = server.ask(*(("show-options", "-gqv", f"@lookout-{name}") for name in DEFAULTS))
+    return parse({name: "\n".join(lines) for name, lines in zip(DEFAULTS, answers, strict=True)})
+
+
+def parse(values: Mapping[str, str]) -> Settings:
+    problems = []
+    # The one setting that matters with no tmux to hold it.
+    if not values.get("stall-after"):
+        values = {**values, "stall-after": os.environ.get("LOOKOUT_STALL_AFTER", "")}
+
+    def get(name: str, reader: Callable[[str], T]) -> T:
+        value = values.get(name, "").strip()
+        try:
+            return reader(value or DEFAULTS[name])
+        except ValueError as error:
+            # An Apprise URL holds a token.
+            shown = "not valid" if name == "alert-apprise" else f"'{text.cut(value, 40)}'"
+            problems.append(f"@lookout-{name} is {shown}: {error}")
+            return reader(DEFAULTS[name])
+
+    keys = {action: get(f"key-{action}", _key) for action in ("next", "back", "pick", "snooze")}
+    return Settings(
+        show=get("show", _some_of("show", "status", "borders", "tabs", "titles")),
+        keys={action: key for action, key in keys.items() if key},
+        icons={group: get(f"icon-{group}", _icon) for group in Group},
+        styles={group: get(f"style-{group}", _style) for group in Group},
+        config_dirs=get("config-dirs", _folders),
+        stall_after=get("stall-after", stall_time),
+        alert=get("alert", _some_of("alert", "bell", "desktop", "terminal")),
+        alert_on=get("alert-on", _some_of("alert-on", *QUEUED_GROUPS)),
+        alert_after=get("alert-after", durations.parse),
+        alert_command=get("alert-command", str),
+        alert_apprise=get("alert-apprise", lambda value: tuple(value.split())),
+        alert_detail=get("alert-detail", _switch),
+        hosts=get("hosts", _hosts),
+        remote_command=get("remote-command", str),
+        problems=tuple(problems),
+    )
+
+
+def stall_time(value: str) -> float:
+    return float("inf") if value.lower() in _OFF else durations.parse(value) or float("inf")
+
+
+def _split(value: str) -> list[str]:
+    return value.replace(",", " ").split()
+
+
+def _some_of(option: str, *allowed: str) -> Callable[[str], frozenset[str]]:
+    def reader(value: str) -> frozenset[str]:
+        if value.lower() in _OFF:
+            return frozenset()
+        chosen = set()
+        for word in _split(DEFAULTS[option] if value.lower() in _ON else value.lower()):
+            match = next((each for each in allowed if each in (word, f"{word}s")), None)
+            if match is None:
+                raise ValueError(f"choose from {', '.join(allowed)}, or write off")
+            chosen.add(str(match))
+        return frozenset(chosen)
+
+    return reader
+
+
+def _switch(value: str) -> bool:
+    if value.lower() not in _ON + _OFF:
+        raise ValueError("write on or off")
+    return value.lower() in _ON
+
+
+def _key(value: str) -> str | None:
+    if len(value.split()) > 1:
+        raise ValueError("name one key, such as g or C-g, or write off")
+    return None if len(value) > 1 and value.lower() in _OFF else value
+
+
+def _icon(value: str) -> str:
+    return text.cut(value, 8)
+
+
+def _style(value: str) -> str:
+    parts = _split(value.removeprefix("#[").removesuffix("]").lower())
+    if not all(re.fullmatch(f"(?:fg|bg|us)=(?:{_COLOUR})|{_ATTRIBUTE}", part) for part in parts):
+        raise ValueError("write a tmux style such as fg=black,bg=yellow,bold")
+    return ",".join(parts)
+
+
+def _folders(value: str) -> tuple[str, ...]:
+    def expand(path: str) -> str:
+        return os.path.expanduser(os.path.expandvars(path))
+
+    if os.path.isdir(expand(value)):  # one folder, whatever its name holds
+        paths = [value]
+    else:
+        paths = [path for word in shlex.split(value) for path in re.split("[:,]", word) if path]
+    folders = tuple(map(expand, paths))
+    if not all(map(os.path.isabs, folders)):
+        raise ValueError("start each folder with / or ~, and quote one that has spaces")
+    return folders
+
+
+def _hosts(value: str) -> tuple[str, ...]:
+    hosts = () if value.lower() in _OFF else tuple(dict.fromkeys(_split(value)))
+    if not all(re.fullmatch(r"\w[\w.@:/%\[\]-]*", host) for host in hosts):
+        raise ValueError("list ssh destinations such as devbox or me@devbox")
+    return hosts

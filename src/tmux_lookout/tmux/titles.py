@@ -1,0 +1,53 @@
+"""Writes pane titles, and gives back the ones that programs set."""
+
+import contextlib
+from collections.abc import Mapping
+
+from tmux_lookout.tmux.server import Command, Server, TmuxError, set_variable
+
+_OURS = "LOOKOUT_TITLE_"
+_THEIRS = "LOOKOUT_OLD_TITLE_"
+
+
+class Titles:
+    def __init__(self, server: Server, left_over: Mapping[str, str]) -> None:
+        self._server = server
+        self._titled = {f"%{n.removeprefix(_OURS)}" for n in left_over if n.startswith(_OURS)}
+        self._unsent: dict[str, str | None] = dict.fromkeys(self._titled)
+
+    def put(self, pane: str, title: str | None) -> None:
+        if title is not None or pane in self._titled:
+            self._unsent[pane] = title
+
+    def flush(self) -> None:
+        unsent, self._unsent = self._unsent, {}
+        commands = [command for item in unsent.items() for command in _retitle(*item)]
+        self._titled = {p for p in self._titled | unsent.keys() if unsent.get(p, "") is not None}
+        with contextlib.suppress(TmuxError):
+            self._server.run(*commands)
+
+
+def _retitle(pane: str, title: str | None) -> list[Command]:
+    """tmux does the comparing, so that a title which a program has just set is never lost."""
+    ours, theirs = _OURS + pane[1:], _THEIRS + pane[1:]
+    still_ours = f"#{{==:#{{pane_title}},#{{{ours}}}}}"
+    exists = f"#{{==:#{{pane_id}},#{{l:{pane}}}}}"
+
+    def when(condition: str, command: str) -> Command:
+        return ("if", "-F", "-t", pane, f"#{{&&:{exists},{condition}}}", command)
+
+    def show(variable: str) -> str:
+        return f"select-pane -t {pane} -T '#{{{variable}}}'"
+
+    if title is None:
+        return [
+            when(still_ours, show(theirs)),
+            set_variable(ours, None),
+            set_variable(theirs, None),
+        ]
+    differs = still_ours.replace("==", "!=")
+    return [
+        when(differs, f"setenv -ghF -t {pane} {theirs} '#{{pane_title}}'"),
+        set_variable(ours, title),
+        when(differs, show(ours)),
+    ]

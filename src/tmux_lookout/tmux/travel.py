@@ -1,0 +1,55 @@
+"""Takes a client to a pane, keeping the same books as the next key does (see lookout.conf)."""
+
+from tmux_lookout.tmux.layout import Client
+from tmux_lookout.tmux.render import literal
+from tmux_lookout.tmux.server import Server
+
+_OPENED = "@lookout-opened"
+
+
+def go(server: Server, client: Client, pane: str) -> None:
+    landed = f"LOOKOUT_AT_{client.pid}"
+    begin_round = f"setenv -gh LOOKOUT_FROM_{client.pid} '{client.session[1:]}{client.pane}'"
+    in_round = f"#{{==:#{{LOOKOUT_ROUND}}{client.pane},#{{{landed}}}}}"
+    server.run(
+        ("copy-mode", "-q", "-t", pane),
+        ("if", "-F", in_round, "", begin_round),
+        ("setenv", "-ghF", landed, f"#{{LOOKOUT_ROUND}}{pane}"),
+        (
+            "if",
+            "-F",
+            f"#{{LOOKOUT_SEEN_{client.pid}}}",
+            "",
+            f"setenv -gh LOOKOUT_SEEN_{client.pid} none",
+        ),
+        ("switch-client", "-Z", "-c", client.name, "-t", pane),
+    )
+
+
+def window_for(server: Server, purpose: str, name: str, command: list[str], session: str) -> str:
+    """The pane that was opened for `purpose`; if there is none, a new window runs `command`."""
+    for line in server.run(
+        ("list-panes", "-a", "-F", f"#{{pane_id}} #{{pane_dead}} #{{{_OPENED}}}")
+    ):
+        pane, rest = line.split(" ", 1)
+        if rest == f"0 {purpose}":
+            return pane
+    # Given several words, tmux runs them without a shell.
+    new_window = ("new-window", "-d", "-t", f"{session}:", "-n", _window_name(name))
+    (pane,) = server.run((*new_window, "-PF", "#{pane_id}", "--", "env", *command))
+    server.run(("set-option", "-pq", "-t", pane, _OPENED, purpose))
+    return pane
+
+
+def say(server: Server, client: Client, message: str) -> None:
+    """The message goes through a variable, so that tmux reads nothing in it as a format."""
+    target = ("-c", client.name) if server.at_least("3.3") else ("-t", client.pane)
+    server.run(
+        ("setenv", "-gh", "LOOKOUT_SAYING", literal(f"lookout: {message}")),
+        ("display-message", *target, "#{LOOKOUT_SAYING}"),
+    )
+
+
+def _window_name(name: str) -> str:
+    """Some versions expand a window's name and some do not, so it holds no `#` at all."""
+    return literal(name).replace("#", "")[:24] or "agent"

@@ -1,0 +1,126 @@
+"""Starts and stops the watcher of a tmux server."""
+
+import contextlib
+import fcntl
+import itertools
+import os
+import secrets
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from tmux_lookout import link, places
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.tmux import options, wiring
+from tmux_lookout.tmux.server import OLDEST, Server, set_variable
+from tmux_lookout.watcher import build
+
+_MODULE = "tmux_lookout.watcher"
+_FIRST_PICTURE_WITHIN = 60.0
+_LONGEST_SOCKET_PATH = 103 if sys.platform == "darwin" else 107
+# tmux's jobs get the server's environment, which lacks what the user's shell has set.
+_PASSED_ON = (
+    "PATH",
+    "HOME",
+    "XDG_STATE_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "LOOKOUT_STALL_AFTER",
+    "PYTHONPATH",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "SSH_AUTH_SOCK",
+)
+
+
+def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
+    """Returns once the first picture is up, with a line for each thing that the user should know."""
+    require_new_enough(server)
+    if len(os.fsencode(places.watcher_socket(server.socket))) > _LONGEST_SOCKET_PATH:
+        raise LookoutError("the path of tmux's socket is too long for ours: use a shorter one")
+    settings = options.read(server)
+    if settings.problems and not despite_bad_options:
+        raise LookoutError(settings.problems[0])
+    with _one_at_a_time(server):
+        if _running_build(server) != build.fingerprint():
+            _end_watcher(server)
+            wiring.load(server)
+            _launch(server)
+        return [*settings.problems, *wiring.wire(server, settings)]
+
+
+def stop(server: Server) -> None:
+    require_new_enough(server)
+    with _one_at_a_time(server):
+        _end_watcher(server)
+        wiring.unwire(server)
+
+
+def require_new_enough(server: Server) -> None:
+    if not server.at_least(OLDEST):
+        raise LookoutError(
+            f"tmux {server.version} is too old: install {OLDEST} or newer, and restart its server"
+        )
+
+
+@contextlib.contextmanager
+def _one_at_a_time(server: Server) -> Iterator[None]:
+    """Locks the socket's folder, which leaves no file behind and works on a full disk."""
+    descriptor = os.open(os.path.dirname(server.socket), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _running_build(server: Server) -> str | None:
+    try:
+        return link.ask(server.socket, link.Request("hello")).build
+    except link.NoWatcher:
+        return None
+
+
+def _launch(server: Server) -> None:
+    token = secrets.token_hex(8)
+    environment = [f"{name}={os.environ[name]}" for name in _PASSED_ON if name in os.environ]
+    supervise = ["/bin/sh", str(wiring.FILES / "supervise"), server.program or "", server.socket]
+    watcher = [sys.executable, "-P", "-m", _MODULE, server.socket]
+    command = ["/usr/bin/env", *environment, *supervise, token, *watcher, token]
+    server.run(
+        ("if", "-F", "#{LOOKOUT_SINCE}", "", f"setenv -gh LOOKOUT_SINCE {time.time()}"),
+        set_variable("LOOKOUT_TOKEN", token),
+        # Through a variable, or tmux would expand what looks like a format in our paths.
+        set_variable("LOOKOUT_COMMAND", f"exec {shlex.join(command)}"),
+        ("run-shell", "-b", "#{LOOKOUT_COMMAND}"),
+        set_variable("LOOKOUT_COMMAND", None),
+        set_variable("LOOKOUT_FRESH_UNTIL", None),
+    )
+    deadline = time.monotonic() + _FIRST_PICTURE_WITHIN
+    for attempt in itertools.count(1):
+        if _running_build(server):
+            return
+        # The supervisor writes 0 there when a watcher dies.
+        died = attempt % 50 == 0 and server.expand("#{LOOKOUT_FRESH_UNTIL}") == "0"
+        if died or time.monotonic() > deadline:
+            raise LookoutError(f"the watcher did not come up: see {places.log_file()}")
+        time.sleep(0.01)
+
+
+def _end_watcher(server: Server) -> None:
+    server.run(set_variable("LOOKOUT_TOKEN", None))
+    pid = server.expand("#{LOOKOUT_WATCHER}")
+    with contextlib.suppress(psutil.Error, ValueError):
+        process = psutil.Process(int(pid))
+        if {_MODULE, server.socket} <= set(process.cmdline()):
+            process.terminate()
+            process.resume()
+            try:
+                process.wait(3)
+            except psutil.TimeoutExpired:
+                process.kill()
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(places.watcher_socket(server.socket))
+    # Lets go of the tmux client with which it was waiting for news.
+    server.run(("wait-for", "-S", "lookout"))

@@ -1,0 +1,213 @@
+"""The watcher: runs the monitor for one tmux server and hands each change to the outputs."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from tmux_lookout.agent import Changes, Key
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.link import Reply
+from tmux_lookout.monitor.loop import Monitor
+from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.outputs.claims import Claims
+from tmux_lookout.outputs.state_files import StateFiles
+from tmux_lookout.tmux import hooks, layout, options, wiring
+from tmux_lookout.tmux.display import Display
+from tmux_lookout.tmux.layout import Client, Layout
+from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import Server, TmuxError, set_variable
+from tmux_lookout.watcher import build, memory
+from tmux_lookout.watcher.guest import Guest
+from tmux_lookout.watcher.service import Reader, Service
+from tmux_lookout.watcher.wishes import Wishes
+
+FRESH_FOR = 60
+"""Seconds after our last sign of life at which the segment says that we have stopped."""
+
+
+def _sign_of_life() -> tuple[str, str]:
+    return "LOOKOUT_FRESH_UNTIL", str(int(time.time()) + FRESH_FOR)
+
+
+class HookedPanes(Panes):
+    """Each full pass also gives a sign of life and checks the wiring, all in one call."""
+
+    has_hooks = True
+
+    def __init__(self, server: Server, on_disturbed: Callable[[], None]) -> None:
+        super().__init__(server)
+        self._on_disturbed = on_disturbed
+        self._fingerprint: list[str] | None = None
+
+    def layout(self, *, thorough: bool) -> Layout:
+        if not thorough:
+            return layout.read(self.server)[0]
+        alive = []
+        if self._fingerprint is not None:  # the first sign goes with the first picture
+            alive = [set_variable(*_sign_of_life()), set_variable("LOOKOUT_STEADY", "1")]
+        found, fingerprint = layout.read(self.server, *alive, wiring.FINGERPRINT)
+        if fingerprint != self._fingerprint:
+            self._fingerprint = fingerprint
+            self._on_disturbed()
+        return found
+
+    def clients(self) -> tuple[Client, ...]:
+        return layout.read_clients(self.server)
+
+
+class Watcher:
+    def __init__(self, server: Server, variables: Mapping[str, str]) -> None:
+        settings = options.read(server)
+        notes = memory.recall(variables)
+        self._server = server
+        self._build = build.fingerprint()
+        self._guest = Guest(server, settings, lambda new: self._post(self._configure, new))
+        self._monitor = Monitor(
+            HookedPanes(server, self._guest.rewire),
+            settings,
+            float(variables["LOOKOUT_SINCE"]),
+            {note.key[1]: note.memory for note in notes.values() if note and note.memory},
+        )
+        self._monitor.picture.snoozes.update(
+            (note.key, note.snoozed_in) for note in notes.values() if note and note.snoozed_in
+        )
+        self._monitor.scene.survey.config_dirs.update(
+            filter(None, variables.get("LOOKOUT_FOLDERS", "").split(os.pathsep))
+        )
+        self._display = Display(server, settings, variables)
+        for name in notes:
+            self._display.put(name, None)
+        self._claims = Claims()
+        self._state_files = StateFiles(self._claims, server.socket)
+        self._service = Service(server.socket, partial(self._post, self._hear))
+        self._wishes = Wishes(server, self._monitor)
+        self._askers: list[Reader] = []
+        self._running = True
+
+    def stop(self) -> None:
+        """Safe in a signal handler."""
+        self._running = False
+        self._monitor.post(lambda: None)
+
+    def run(self) -> None:
+        monitor = self._monitor
+        try:
+            threading.Thread(target=self._listen_to_tmux, daemon=True).start()
+            self._publish(monitor.first_picture(), first=True)
+            self._display.put(*_sign_of_life())
+            passes = 0
+            while self._running:
+                self._state_files.maintain(monitor.passes)
+                if passes != monitor.passes:
+                    passes = monitor.passes
+                    self._do_chores()
+                self._publish(monitor.step())
+        finally:
+            self._state_files.close()
+            self._guest.close()
+
+    def close(self) -> None:
+        """Only for good: a socket that stays tells readers to expect another watcher."""
+        self._service.close()
+
+    def _publish(self, changes: Changes, *, first: bool = False) -> None:
+        scene = self._monitor.scene
+        if changes:
+            self._service.publish(changes)
+        few = len(changes) <= 3
+        if few:  # they take far less time than tmux does
+            self._state_files.update(changes)
+        self._display.update(changes, scene.layout)
+        for key in changes:
+            self._remember(key)
+        self._display.put(
+            "LOOKOUT_FOLDERS", os.pathsep.join(sorted(scene.survey.config_dirs))[:8000]
+        )
+        self._display.flush()
+        if not few:
+            self._state_files.update(changes)
+        self._guest.show_borders(self._display.windows, now=first)
+        while self._askers:
+            self._answer(self._askers.pop(0))
+
+    def _remember(self, key: Key) -> None:
+        tracked = None if key[0] else self._monitor.scene.roster.agents.get(key[1])
+        snoozed_in = self._monitor.picture.snoozes.get(key)
+        seen = tracked.memory if tracked and not tracked.hidden else None
+        self._display.put(memory.variable(key), memory.encode(memory.Note(key, seen, snoozed_in)))
+
+    def _do_chores(self) -> None:
+        self._service.listen()
+        self._service.publish({})
+        self._display.age()
+        self._display.flush(refresh=time.time() - self._monitor.scene.awake_since < 1)
+
+    def _post(self, call: Callable[..., object], *arguments: object) -> None:
+        self._monitor.post(partial(call, *arguments))
+
+    def _configure(self, settings: Settings) -> None:
+        self._monitor.scene.configure(settings)
+        self._display.restyle(settings)
+
+    def _listen_to_tmux(self) -> None:
+        handled = threading.Event()
+        while self._running:
+            try:
+                news = hooks.wait_for_news(self._server)
+            except TmuxError:
+                self._post(self._monitor.scene.read_layout)  # which ends us if the server has
+                time.sleep(0.2)
+                continue
+            if not news:  # a server with no sessions left wakes us, and exits once we are gone
+                time.sleep(0.02)
+                continue
+            # News that comes meanwhile waits in tmux, so a storm of it cannot swamp the loop.
+            handled.clear()
+            self._post(self._take_news, news, handled)
+            handled.wait()
+
+    def _take_news(self, news: list[str], handled: threading.Event) -> None:
+        scene = self._monitor.scene
+        wishes = [word.split("/") for word in news if "/" in word]
+        if hooks.CONFIG in news:
+            self._guest.rewire()
+        if len(wishes) < len(news):
+            scene.read_layout()
+        handled.set()
+        for wish, client_pid in wishes:
+            if client := self._client(client_pid):
+                self._wishes.grant(wish, client)
+
+    def _client(self, pid: object) -> Client | None:
+        return next((c for c in self._monitor.scene.layout.clients if str(c.pid) == str(pid)), None)
+
+    def _hear(self, reader: Reader) -> None:
+        """Acts now, and answers once the outcome is published."""
+        request = reader.request
+        if request.config_dir:
+            self._monitor.scene.survey.config_dirs.add(request.config_dir)
+        try:
+            if request.ask in ("snapshot", "stream"):
+                self._monitor.catch_up()
+            elif request.ask != "hello":
+                entry = self._monitor.picture.entries.get(request.key or (None, 0))
+                if entry is None:
+                    raise LookoutError("that agent has gone: see lookout list")
+                if request.ask == "dismiss":
+                    self._monitor.scene.dismiss(entry.agent.pid)
+                else:
+                    self._wishes.snooze(entry, request.ask == "snooze")
+        except LookoutError as error:
+            reader.answer(Reply(error=str(error)))
+        else:
+            self._askers.append(reader)
+
+    def _answer(self, reader: Reader) -> None:
+        if reader.request.ask in ("snapshot", "stream"):
+            reader.tell(dict(self._monitor.picture.entries))
+        else:
+            reader.answer(Reply(build=self._build))
+        if reader.request.ask == "stream":
+            self._service.subscribe(reader)

@@ -1,0 +1,78 @@
+"""Keeps the wiring in place as the user's configuration changes, on a thread of its own."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from tmux_lookout.tmux import options, wiring
+from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import NoServer, Server, TmuxError
+
+# A theme sets its options one call at a time: let it get on before we look.
+_LET_SETTLE = 0.1
+
+
+class Guest:
+    """`configure` is called on the other thread with settings that have changed."""
+
+    def __init__(
+        self, server: Server, settings: Settings, configure: Callable[[Settings], None]
+    ) -> None:
+        self.windows: frozenset[str] = frozenset()
+        self._server = server
+        self._settings = settings
+        self._configure = configure
+        self._problems: list[str] = []
+        self._due = threading.Event()
+        self._rewire = False
+        self._working = threading.Lock()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def rewire(self) -> None:
+        self._rewire = True
+        self._due.set()
+
+    def show_borders(self, windows: frozenset[str], *, now: bool = False) -> None:
+        if windows is not self.windows:
+            self.windows = windows
+            if now:
+                with self._working:
+                    wiring.show_borders(self._server, self._settings, windows)
+            else:
+                self._due.set()
+
+    def close(self) -> None:
+        """Nothing is changed after this returns."""
+        self._working.acquire(timeout=2)
+
+    def _work(self) -> None:
+        while self._due.wait():
+            if self._rewire:
+                time.sleep(_LET_SETTLE)
+            self._due.clear()
+            rewire, self._rewire = self._rewire, False
+            try:
+                with self._working:
+                    if rewire:
+                        self._wire()
+                    wiring.show_borders(self._server, self._settings, self.windows)
+            except NoServer:
+                return
+            except TmuxError as error:  # most likely a window or a session that has just closed
+                self._report([str(error)])
+                time.sleep(0.5)
+                self.rewire()
+
+    def _wire(self) -> None:
+        settings = options.read(self._server)
+        if settings != self._settings:
+            self._settings = settings
+            self._configure(settings)
+        self._report([*settings.problems, *wiring.wire(self._server, settings)])
+
+    def _report(self, problems: list[str]) -> None:
+        for problem in problems:
+            if problem not in self._problems:
+                logging.warning(problem)
+        self._problems = problems

@@ -1,0 +1,22 @@
+"""State files with no tmux: a monitor that answers only for agents that no watcher has."""
+
+import contextlib
+import time
+
+from tmux_lookout.monitor.loop import Monitor
+from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.outputs.claims import Claims
+from tmux_lookout.outputs.state_files import StateFiles
+from tmux_lookout.tmux.server import Server
+
+
+def keep_state_files(tmux_socket: str) -> None:
+    panes = Panes(Server(tmux_socket))
+    monitor = Monitor(panes, panes.settings(), time.time())
+    files = StateFiles(Claims(), tmux_socket=None)
+    with contextlib.closing(monitor), contextlib.closing(files):
+        changes = monitor.first_picture()
+        while True:
+            files.update(changes)
+            files.maintain(monitor.passes)
+            changes = monitor.step()
