@@ -9,6 +9,8 @@ ICONS = {
     Group.WORKING: "●",
     Group.IDLE: "○",
 }
+COLOURS = {Group.WAITING: (16, 220), Group.TROUBLE: (231, 160), Group.DONE: (231, 25)}
+"""Text and background, from the part of the 256 colours that no terminal theme changes."""
 
 _WORDS = {
     State.AWAITING_PERMISSION: "permission",

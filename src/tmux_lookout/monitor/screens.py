@@ -1,6 +1,5 @@
 """Reads the panes of waiting agents, on a thread of its own so that no wait is held up."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from tmux_lookout.claude.dialog import Screen, read_screen
 from tmux_lookout.tmux.layout import Pane
 from tmux_lookout.tmux.server import Server, TmuxError
+from tmux_lookout.tmux.ttys import may_have_output
 
 # The pid file changes up to 570 ms before the dialog is drawn.
 _DRAWN_WITHIN = 0.7
@@ -128,9 +128,4 @@ class Screens:
 
 
 def _may_differ(wait: Wait) -> bool:
-    """Whether the pane may have been written to. Linux moves a terminal's times once in 8 s."""
-    try:
-        written_at = int(os.stat(wait.pane.tty).st_mtime)
-    except OSError:
-        return True
-    return wait.captured_at < (written_at | 7) + 1.1
+    return may_have_output(wait.pane.tty, wait.captured_at)

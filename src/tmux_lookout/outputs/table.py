@@ -8,14 +8,9 @@ from collections.abc import Sequence
 import click
 
 from tmux_lookout import text, words
-from tmux_lookout.agent import Agent, Entry, Event, Group
+from tmux_lookout.agent import Agent, Entry, Event
 
 _HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "DETAIL")
-_STYLES = {
-    Group.WAITING: {"fg": 16, "bg": 220},
-    Group.TROUBLE: {"fg": 231, "bg": 160},
-    Group.DONE: {"fg": 231, "bg": 25},
-}
 
 
 def of(entries: Sequence[Entry]) -> str:
@@ -62,5 +57,5 @@ def _badge(agent: Agent) -> str:
 
 
 def _styled(cell: str, agent: Agent) -> str:
-    style = _STYLES.get(agent.group)
-    return click.style(cell, fg=style["fg"], bg=style["bg"]) if style else cell
+    colours = words.COLOURS.get(agent.group)
+    return click.style(cell, *colours) if colours else cell
