@@ -216,9 +216,9 @@ def _finished_at(main: Standing, file: PidFile, history: History) -> float:
     seen = history.finished_at or 0.0
     if main.turn is None:
         return seen
-    if main.turn is not Turn.FINISHED:
+    if main.turn is not Turn.FINISHED or main.ended_at < (history.session_at or 0):
         return 0.0
-    is_resumed = main.ended_at < max(file.started_at or 0, history.session_at or 0)
+    is_resumed = main.ended_at < (file.started_at or 0)
     return seen if is_resumed else max(seen, main.ended_at)
 
 

@@ -93,7 +93,7 @@ def _read_menu(lines: list[str], columns: int) -> Screen | None:
         if edge is not None and body and _QUESTION_TABS.match(body[0]):
             return _read_question(body, items, cursor)
         choices = Choices(tuple(_label(item, columns - indent - 5) for item in items), cursor)
-        if not choices.labels[0].startswith("Yes"):
+        if not any(label.startswith("Yes") for label in choices.labels):
             return None
         return _read_plan(above, choices) or _read_permission(body, choices, columns, edge)
     return None
@@ -153,7 +153,7 @@ def _read_form(lines: list[str]) -> Screen | None:
     edge = _last(lines, _EDGE)
     if edge is None:
         return None
-    title, message, *_ = [*"\n".join(lines[edge + 1 :]).split("\n\n"), ""]
+    title, message, *_ = [*"\n".join(lines[edge + 1 :]).lstrip("\n").split("\n\n"), ""]
     if not _MCP_FORM.fullmatch(as_prose(title.split("\n"))):
         return None
     call = describe(None, as_prose(message.split("\n")), whole=False)
