@@ -12,8 +12,8 @@ from tmux_lookout import places
 from tmux_lookout.errors import AgentGone, LookoutError
 
 EXIT_FAILED, EXIT_GONE, EXIT_TIMED_OUT = 1, 3, 124
-_COMMANDS = """start stop list jump snooze watch wait state-files schema
-    completion"""
+_COMMANDS = """start stop list board demo jump snooze answer watch wait state-files schema
+    doctor completion"""
 
 
 def _server_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -45,7 +45,7 @@ class Scene:
         """When time alone will next change a verdict."""
         self._panes = panes
         self._looking = Looking()
-        self.awake_since = 0.0
+        self.awake_since = self._asleep_since = 0.0
         self._expiries: dict[int, float] = {}
         self._unseen: set[int] = set()
         self._sessions: dict[int, str] = {}
@@ -59,7 +59,7 @@ class Scene:
 
     def wake(self, now: float, jump: float) -> None:
         """The machine has slept, or its clock was set."""
-        self.awake_since = now
+        self.awake_since, self._asleep_since = now, min(now - jump, now)
         if jump < 0:
             self.watched_since += jump
             for tracked in self.roster.agents.values():
@@ -218,7 +218,7 @@ class Scene:
         evidence = tracked.evidence(
             now,
             watched_since=self.watched_since,
-            awake_since=self.awake_since,
+            asleep=(self._asleep_since, self.awake_since),
             stall_after=self.settings.stall_after,
         )
         return classify(evidence, now)

@@ -66,7 +66,7 @@ class Tracked:
         return Memory(self.history, self.looked_at, self.died_at, self.pane)
 
     def evidence(
-        self, now: float, *, watched_since: float, awake_since: float, stall_after: float
+        self, now: float, *, watched_since: float, asleep: tuple[float, float], stall_after: float
     ) -> Evidence:
         lost_at = self.file_lost_at
         if lost_at is not None and now < lost_at + FILE_GRACE:
@@ -85,7 +85,8 @@ class Tracked:
             history=self.history,
             watched_since=watched_since,
             looked_at=self.looked_at,
-            awake_since=awake_since,
+            asleep_since=asleep[0],
+            awake_since=asleep[1],
             stall_after=stall_after,
             activity=self.activity,
             screen=self.screen,

@@ -1,50 +1,66 @@
 """Binds our keys where the user has not, and unbinds only our own."""
 
+import contextlib
 import re
+import shlex
 from collections.abc import Mapping
 
 from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
 
+
+def _run(routine: str, action: str) -> str:
+    """One of lookout.conf's routines. The second format is empty, and only marks the binding."""
+    return f'run -C "#{{E:@lookout-{routine}}}#{{@lookout-placed-{action}}}"'
+
+
+def _wish(action: str) -> str:
+    return f"setenv -gh LOOKOUT_WISH {action} ; {_run('wish', action)}"
+
+
 _ACTIONS = {
-    "next": ("Go to the next agent that needs you", 'run -C "#{E:@lookout-next}"'),
-    "back": ("Go back to where the round began", 'run -C "#{E:@lookout-back}"'),
-    "pick": ("Pick an agent", 'setenv -gh LOOKOUT_WISH pick ; run -C "#{E:@lookout-wish}"'),
-    "snooze": ("Snooze this agent", 'setenv -gh LOOKOUT_WISH snooze ; run -C "#{E:@lookout-wish}"'),
+    "next": ("Go to the next agent that needs you", _run("next", "next")),
+    "back": ("Go back to where the round began", _run("back", "back")),
+    "pick": ("Pick an agent", _wish("pick")),
+    "snooze": ("Snooze this pane's agent, or wake it", _wish("snooze")),
 }
 _CLICK = "MouseDown1Status"
 _ON_SEGMENT = "#{==:#{mouse_status_range},lookout}"
 _STOCK_CLICK = "(select-window|switch-client) -t ="
-_NOTE = "lookout: "
 
 
-def bind(server: Server, keys: Mapping[str, str], *, click: bool) -> list[str]:
-    """Binds exactly these actions' keys. Returns a line for each key that could not be had."""
-    listed, noted = server.ask(("list-keys",), ("list-keys", "-aN", "-P", ""))
+def bind(server: Server, keys: Mapping[str, str], *, click: bool) -> None:
+    """Binds exactly these actions' keys, as far as they are free."""
+    listed = server.run(("list-keys",))
     _bind_click(server, listed, click)
-    wanted = {_NOTE + _ACTIONS[action][0]: key for action, key in keys.items()}
-    rows = (line.strip().partition(" ") for line in noted)
-    bound = {note.strip(): key for key, _, note in rows if note.strip().startswith(_NOTE)}
-    # tmux keeps the note when a key is bound again without one.
-    bound = {note: key for note, key in bound.items() if "@lookout-" in _binding(server, key)}
-    problems = []
-    for note, key in bound.items():
-        if wanted.get(note) != key and not _is_same_key(server, key, wanted.get(note)):
-            server.run(("unbind-key", "--", key))
+    ours = [line.split() for line in listed if _is_ours(line)]
+    wanted = {action: _binding(server, key) for action, key in keys.items()}
+    kept = [binding.split() for action, binding in wanted.items() if _is_ours(binding, action)]
+    for words in ours:
+        if words not in kept:
+            server.run(("unbind-key", "--", *shlex.split(words[3])))
     for action, key in keys.items():
-        description, command = _ACTIONS[action]
-        option = f"@lookout-key-{action}"
-        if bound.get(_NOTE + description) == key:
-            continue
-        if not (taken := _binding(server, key)):
-            try:
-                server.run(("bind-key", "-N", _NOTE + description, "--", key, command))
-            except TmuxError:
-                problems.append(f"{option} is '{key}': name a tmux key such as g, C-g or F5")
-        elif _NOTE + description not in bound or "@lookout-" not in taken:
+        if not _is_ours(wanted[action], action) and not _binding(server, key):
+            note, command = _ACTIONS[action]
+            with contextlib.suppress(TmuxError):  # there is no such key
+                server.run(("bind-key", "-N", f"lookout: {note}", "--", key, command))
+
+
+def unavailable(server: Server, keys: Mapping[str, str]) -> list[str]:
+    """A line for each key that `bind` could not have."""
+    problems = []
+    for action, key in keys.items():
+        option, binding = f"@lookout-key-{action}", _binding(server, key)
+        if not binding:
+            problems.append(f"{option} is {key!r}: name a tmux key such as g, C-g or F5")
+        elif not _is_ours(binding, action):
             problems.append(
                 f"prefix {key} is bound already, so it stays: set {option} to a free key"
             )
     return problems
+
+
+def _is_ours(binding: str, action: str = "") -> bool:
+    return bool(re.match(rf"bind-key +-T prefix .*#\{{@lookout-placed-{action}", binding))
 
 
 def _binding(server: Server, key: str) -> str:
@@ -54,10 +70,6 @@ def _binding(server: Server, key: str) -> str:
         raise
     except TmuxError:  # it is not bound
         return ""
-
-
-def _is_same_key(server: Server, key: str, spelling: str | None) -> bool:
-    return spelling is not None and _binding(server, spelling) == _binding(server, key)
 
 
 def _bind_click(server: Server, listed: list[str], wanted: bool) -> None:

@@ -26,6 +26,8 @@ class Client(NamedTuple):
     rows: int
     active_at: int
     focused: bool
+    is_control: bool
+    terminal: str
 
 
 class Layout(NamedTuple):
@@ -41,7 +43,7 @@ _PANES = (
 )
 _CLIENTS = (
     "C\t#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t#{client_width}\t"
-    "#{client_height}\t#{client_activity}\t#{client_flags}"
+    "#{client_height}\t#{client_activity}\t#{client_flags}\t#{client_termname}"
 )
 _LIST_CLIENTS = ("list-clients", "-F", _CLIENTS)
 
@@ -65,20 +67,15 @@ def read_clients(server: Server) -> tuple[Client, ...]:
 
 
 def _clients(lines: list[str]) -> tuple[Client, ...]:
-    rows = (line.split("\t")[1:] for line in lines if line.startswith("C\t"))
-    return tuple(
-        Client(
-            name,
-            int(pid),
-            tty,
-            session,
-            pane,
-            int(columns),
-            int(lines or 0),
-            int(at),
-            "focused" in flags,
-        )
-        for name, pid, tty, session, pane, columns, lines, at, flags in rows
+    return tuple(_client(*line.split("\t", 10)[1:]) for line in lines if line.startswith("C\t"))
+
+
+def _client(name: str, pid: str, tty: str, session: str, pane: str, *rest: str) -> Client:
+    columns, rows, active_at = (int(number or 0) for number in rest[:3])
+    flags, terminal = rest[3:]
+    focused, is_control = "focused" in flags, "control-mode" in flags
+    return Client(
+        name, int(pid), tty, session, pane, columns, rows, active_at, focused, is_control, terminal
     )
 
 

@@ -39,6 +39,8 @@ DEFAULTS = {
     "remote-command": "",
 }
 
+# The last two send once their own option is set; naming them only keeps the others silent.
+_CHANNELS = ("bell", "desktop", "terminal", "command", "apprise")
 _OFF = ("off", "no", "false", "none", "0", "never")
 _ON = ("on", "yes", "true", "1")
 _COLOUR = (
@@ -101,7 +103,7 @@ def parse(values: Mapping[str, str]) -> Settings:
         styles={group: get(f"style-{group}", _style) for group in Group},
         config_dirs=get("config-dirs", _folders),
         stall_after=get("stall-after", stall_time),
-        alert=get("alert", _some_of("alert", "bell", "desktop", "terminal")),
+        alert=get("alert", _some_of("alert", *_CHANNELS)),
         alert_on=get("alert-on", _some_of("alert-on", *QUEUED_GROUPS)),
         alert_after=get("alert-after", durations.parse),
         alert_command=get("alert-command", str),

@@ -31,7 +31,8 @@ def wire(server: Server, settings: Settings) -> list[str]:
         load(server)
     hooks.install(server, wanted=True)
     formats.place(server, settings.show)
-    return keys.bind(server, settings.keys, click=True)
+    keys.bind(server, settings.keys, click=True)
+    return keys.unavailable(server, settings.keys)
 
 
 def show_borders(server: Server, settings: Settings, windows: Collection[str]) -> None:

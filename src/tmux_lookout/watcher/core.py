@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from tmux_lookout.agent import Changes, Key
+from tmux_lookout.alerts.alerter import Alerter
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.link import Reply
 from tmux_lookout.monitor.loop import Monitor
@@ -81,6 +82,8 @@ class Watcher:
             self._display.put(name, None)
         self._claims = Claims()
         self._state_files = StateFiles(self._claims, server.socket)
+        alerted = variables.get("LOOKOUT_ALERTED", variables["LOOKOUT_SINCE"])
+        self._alerter = Alerter(self._monitor.scene, self._claims, float(alerted))
         self._service = Service(server.socket, partial(self._post, self._hear))
         self._wishes = Wishes(server, self._monitor)
         self._askers: list[Reader] = []
@@ -103,7 +106,7 @@ class Watcher:
                 if passes != monitor.passes:
                     passes = monitor.passes
                     self._do_chores()
-                self._publish(monitor.step())
+                self._publish(monitor.step(self._alerter.due_in))
         finally:
             self._state_files.close()
             self._guest.close()
@@ -128,6 +131,9 @@ class Watcher:
         self._display.flush()
         if not few:
             self._state_files.update(changes)
+        self._alerter.update(changes, first=first)
+        self._display.put("LOOKOUT_ALERTED", str(self._alerter.old_before))
+        self._display.flush()
         self._guest.show_borders(self._display.windows, now=first)
         while self._askers:
             self._answer(self._askers.pop(0))

@@ -1,0 +1,1 @@
+"""Tells the user that an agent needs them, when they are not looking."""
