@@ -16,9 +16,11 @@ def unwrap(lines: list[str], columns: int) -> tuple[str, bool]:
     has_gutter = bool(lines) and all(line.startswith(_GUTTER) for line in lines)
     if has_gutter:
         lines, columns = [line[2:] for line in lines], columns - 2
-    parts, is_certain = lines[:1], True
+    parts, is_certain, dropped = lines[:1], True, ""
     for above, below in pairwise(lines):
-        joint, is_sure = _joint(above, below, columns, may_break=has_gutter)
+        joint, is_sure = _joint(dropped + above, below, columns, may_break=has_gutter)
+        # Older versions drop the space at a wrap, and may still count it on the next line.
+        dropped = " " if joint == " " or (joint and not is_sure) else ""
         parts += [joint, below]
         is_certain &= is_sure
     return "".join(parts), is_certain

@@ -1,0 +1,12 @@
+"""Dialogs laid out as Claude Code lays them out."""
+
+COLUMNS = 60
+EDGE, DASHES = "─" * COLUMNS, "╌" * COLUMNS
+INPUT_BOX = f"{EDGE}\n❯ \n{EDGE}\n  ⏸ manual mode on\n"
+
+
+def permission(*lines, title="Bash command", choices=("Yes", "Yes, and don’t ask again", "No")):
+    rows = [f" {'❯' if n == 1 else ' '} {n}. {label}" for n, label in enumerate(choices, 1)]
+    box = [DASHES, *(f" {line}" for line in lines), DASHES]
+    parts = [EDGE, f" {title}", " Run the step", *box, "", " Do you want to proceed?", *rows]
+    return "\n".join([*parts, "", " esc to cancel", ""])
