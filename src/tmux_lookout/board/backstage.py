@@ -1,0 +1,45 @@
+"""All that the board asks of tmux. It is slow to import, so it comes after the first frame."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping
+
+from tmux_lookout import link, words
+from tmux_lookout.agent import Entry, Group, Key
+from tmux_lookout.answer import Choice, answer
+from tmux_lookout.board.lines import Line
+from tmux_lookout.board.previews import Previews
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.jump import jump_from_here
+from tmux_lookout.tmux import layout, options
+from tmux_lookout.tmux.server import Server
+
+
+class Backstage:
+    """Its methods block."""
+
+    def __init__(self, socket: str, deliver_preview: Callable[[Key, list[Line]], None]) -> None:
+        self._server = Server(socket)
+        self.previews = Previews(self._server, deliver_preview)
+
+    def icons(self) -> Mapping[Group, str]:
+        with contextlib.suppress(LookoutError):
+            return options.read(self._server).icons
+        return words.ICONS
+
+    def jump_takes_terminal(self) -> bool:
+        """With no client to move, a jump attaches the terminal that the board is drawn on."""
+        return "TMUX" not in os.environ and not layout.read_clients(self._server)
+
+    def jump(self, entry: Entry) -> None:
+        jump_from_here(self._server, entry)
+
+    def toggle_snooze(self, entry: Entry) -> str:
+        link.ask(
+            self._server.socket, link.Request("wake" if entry.snoozed else "snooze", entry.key)
+        )
+        return "back in the queue" if entry.snoozed else "snoozed until its state changes"
+
+    def answer(self, entry: Entry, dialog_id: str, action: str, label: str) -> str:
+        choices = {"allow": Choice("allow"), "deny": Choice("deny")}
+        return answer(self._server, entry, dialog_id, choices.get(action, Choice("choose", label)))

@@ -1,0 +1,138 @@
+"""Lays the whole board out, as a pure function of what there is to show and of the size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
+
+from tmux_lookout import text, words
+from tmux_lookout.agent import Entry, Group
+from tmux_lookout.board import card, keys, rows
+from tmux_lookout.board.lines import BOLD, GREY, GROUPS, WARNING, Line, Look, fit, rule, span, wrap
+from tmux_lookout.board.listing import Listing
+
+_SIDE_BY_SIDE_FROM = 110
+_LEAST_FOR_PREVIEW = 4
+_LEAST_ROWS = 2
+_RULE_FROM = 20
+
+
+class Notice(NamedTuple):
+    message: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    listing: Listing
+    look: Look
+    preview: Sequence[Line] = ()
+    notice: Notice | None = None
+    is_filtering: bool = False
+
+
+class Frame(NamedTuple):
+    lines: list[Line]
+    row_at: dict[int, int]
+    """The index of the row that each line of the list belongs to."""
+    shows_dialog: bool
+    """Whether the selected agent's dialog is drawn with nothing left out."""
+
+
+def draw(view: View, columns: int, height: int) -> Frame:
+    below_header = [rule("", columns)] if height >= _RULE_FROM else []
+    footer = _footer(view, columns, max(height // 5, 2))
+    top = 1 + len(below_header)
+    room = max(height - top - len(footer), 0)
+    if entry := view.listing.selected:
+        body, shown, shows_dialog = _body(view, entry, columns, room)
+    else:
+        why = wrap(_why_empty(view.listing), max(columns - 2, 1))
+        body, shown, shows_dialog = [[span(f" {line}")] for line in why], range(0), False
+    lines = [_header(view, shown, columns), *below_header, *_exactly(body, room), *footer]
+    each = rows.lines_per_row(columns)
+    row_at = {top + y: shown[y // each] for y in range(len(shown) * each)}
+    return Frame([fit(line, columns) for line in lines[:height]], row_at, shows_dialog)
+
+
+def _body(view: View, entry: Entry, columns: int, room: int) -> tuple[list[Line], range, bool]:
+    """The list, the card and the preview; the rows in the list; whether the dialog is all there."""
+    listing, each = view.listing, rows.lines_per_row(columns)
+    is_wide = columns >= _SIDE_BY_SIDE_FROM
+    card_columns = columns * 2 // 5 if is_wide else columns
+    # The card gets its room first, because only what is shown can be answered.
+    least = min(len(listing.rows), _LEAST_ROWS) * each
+    drawn = card.draw(entry, card_columns, max(room - least, 0))
+    share = room * (9 if not is_wide and each == 1 else 11) // 20
+    shown = listing.scroll_into(max(min(max(share, least), room - len(drawn.lines)) // each, 1))
+    lines = rows.draw(listing.rows[shown.start : shown.stop], entry, columns, view.look)
+    room -= len(lines)
+    if is_wide:
+        right = _preview(view, entry, columns - card_columns - 1, room)
+        lines += _side_by_side(drawn.lines, right, card_columns, room)
+    else:
+        lines += drawn.lines + _preview(view, entry, columns, room - len(drawn.lines))
+    return lines, shown, drawn.shows_all
+
+
+def _exactly(lines: list[Line], height: int) -> list[Line]:
+    return [*lines, *[[]] * height][:height]
+
+
+def _why_empty(listing: Listing) -> str:
+    if listing.everyone is None:
+        return "Looking for agents…"
+    return "No agent matches. Esc clears the filter." if listing.everyone else "No agents."
+
+
+def _header(view: View, shown: range, columns: int) -> Line:
+    listing = view.listing
+    position = f"{listing.index + 1}/{len(listing.rows)} " if len(shown) < len(listing.rows) else ""
+    if view.is_filtering or listing.filter:
+        typed = text.cut(listing.filter, columns - len(position) - 11, keep_end=True)
+        line = [span(" filter: ", GREY), span(typed, BOLD), span("_" * view.is_filtering)]
+    else:
+        counts = listing.counts
+        line = [span(" lookout  " if columns >= 50 else " ", BOLD)]
+        for group in filter(counts.get, Group):
+            word = f" {group}" if columns >= 90 else ""
+            line.append(span(f" {view.look.icons[group]} {counts[group]}{word} ", GROUPS[group]))
+    return [*fit(line, max(columns - len(position), 0)), span(position, GREY)]
+
+
+def _preview(view: View, entry: Entry, columns: int, height: int) -> list[Line]:
+    if height < _LEAST_FOR_PREVIEW:
+        return []
+    title = f"pane {words.place(entry.agent)}" if entry.agent.target else "pane"
+    return [rule(title, columns), *(_cropped(line, columns) for line in view.preview[1 - height :])]
+
+
+def _cropped(line: Line, columns: int) -> Line:
+    """The cut is marked where it takes words away, and not where it shortens a rule."""
+    whole = "".join(segment.text for segment in line).rstrip()
+    if text.width(whole) <= columns or len(set(whole.strip())) == 1:
+        return line
+    return [*fit(line, columns - 1), span(text.CUT, GREY)]
+
+
+def _side_by_side(left: list[Line], right: list[Line], columns: int, height: int) -> list[Line]:
+    pairs = zip_longest(range(height), left, right)
+    return [
+        [*fit(one or [], columns), span("│" if y else "┬", GREY), *(other or [])]
+        for y, one, other in pairs
+    ]
+
+
+def _footer(view: View, columns: int, most_lines: int) -> list[Line]:
+    """A notice lies over the rule and the keys, so that nothing moves when it comes and goes."""
+    lines = [rule("", columns), *keys.draw(view.listing.selected, view.is_filtering, columns)]
+    lines = lines[:most_lines]
+    if view.notice:
+        style = WARNING if view.notice.is_error else GROUPS[Group.DONE]
+        room = max(columns - 2, 1)
+        *said, last = wrap(view.notice.message, room)[: len(lines) + 1]
+        if len(said) == len(lines):
+            last = text.cut(said.pop() + last, room)
+        for y, line in enumerate([*said, last]):
+            lines[y] = [span(text.pad(f" {line}", columns), style)]
+    return lines

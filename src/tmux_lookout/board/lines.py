@@ -1,0 +1,80 @@
+"""Styled lines. Text gets into one only through `span`, which is what keeps it text."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rich.segment import Segment
+from rich.style import Style
+from wcwidth import iter_graphemes
+
+from tmux_lookout import text, words
+from tmux_lookout.agent import Entry, Group
+
+Line = list[Segment]
+
+# The terminal's own text and background colours, and a grey that reads on light and on dark.
+PLAIN = Style()
+BOLD = Style(bold=True)
+GREY = Style(color="color(244)")
+SELECTED = Style(reverse=True)
+GROUPS = dict.fromkeys(Group, PLAIN) | {
+    group: Style(color=f"color({fg})", bgcolor=f"color({bg})")
+    for group, (fg, bg) in words.COLOURS.items()
+}
+WARNING = GROUPS[Group.TROUBLE]
+
+
+@dataclass(frozen=True)
+class Look:
+    """What a frame is drawn with, beside the agents."""
+
+    now: float
+    icons: Mapping[Group, str] = field(default_factory=words.ICONS.copy)
+
+    def badge(self, entry: Entry) -> str:
+        word = "snoozed" if entry.snoozed else words.state(entry.agent)
+        return f"{self.icons[entry.agent.group]} {word}"
+
+    def age(self, entry: Entry) -> str:
+        """No finer than minutes, so that the board can sleep."""
+        if entry.began is None:
+            return ""
+        return "<1m" if self.now - entry.began < 60 else text.age(self.now - entry.began)
+
+
+def span(value: str, style: Style = PLAIN) -> Segment:
+    return Segment(text.printable(value), style)
+
+
+def cell(value: str, columns: int, *, keep_end: bool = False) -> str:
+    return text.pad(text.cut(value, columns, keep_end=keep_end), columns)
+
+
+def fit(line: Line, columns: int) -> Line:
+    return Segment.adjust_line_length(line, columns, PLAIN)
+
+
+def rule(title: str, columns: int, style: Style = GREY) -> Line:
+    title = f" {text.cut(title, columns - 4, keep_end=True)} " if title else ""
+    return [
+        span("─", GREY),
+        span(title, style),
+        span("─" * (columns - text.width(title) - 1), GREY),
+    ]
+
+
+@functools.lru_cache(maxsize=256)
+def wrap(value: str, columns: int) -> list[str]:
+    """Breaks one line after spaces where it can. Nothing is dropped, not even a space."""
+    lines, line, used = [], "", 0
+    for grapheme in iter_graphemes(text.printable(value)):
+        needs = text.width(grapheme)
+        while line and used + needs > columns:
+            end = line.rfind(" ") + 1 or len(line)
+            lines.append(line[:end])
+            line = line[end:]
+            used = text.width(line)
+        line += grapheme
+        used += needs
+    return [*lines, line]

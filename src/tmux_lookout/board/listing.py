@@ -1,0 +1,67 @@
+"""The rows of the board: which agents, in what order, and which one is selected."""
+
+import os
+from collections import Counter
+
+from tmux_lookout import words
+from tmux_lookout.agent import Entry, Group
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.everyone: list[Entry] | None = None
+        """None until the first picture has come."""
+        self.rows: list[Entry] = []
+        self.filter = ""
+        self.index = 0
+        self._top = 0
+
+    @property
+    def selected(self) -> Entry | None:
+        return self.rows[self.index] if self.rows else None
+
+    @property
+    def counts(self) -> Counter[Group]:
+        return Counter(entry.agent.group for entry in self.everyone or () if not entry.snoozed)
+
+    def update(self, in_order: list[Entry]) -> None:
+        self.everyone = in_order
+        self._choose_rows(otherwise=self.index)
+
+    def set_filter(self, typed: str) -> None:
+        self.filter = typed
+        self._choose_rows(otherwise=0)
+
+    def select(self, index: int) -> None:
+        self.index = max(min(index, len(self.rows) - 1), 0)
+
+    def select_next_queued(self) -> None:
+        queued = [index for index, entry in enumerate(self.rows) if entry.queued]
+        if queued:
+            self.index = next((index for index in queued if index > self.index), queued[0])
+
+    def scroll_into(self, room: int) -> range:
+        """The rows to show, scrolled no further than it takes to hold the selection."""
+        top = max(min(self._top, self.index, len(self.rows) - room), self.index - room + 1, 0)
+        self._top = top
+        return range(top, min(top + room, len(self.rows)))
+
+    def _choose_rows(self, otherwise: int) -> None:
+        """The selection stays on its agent."""
+        key = self.selected and self.selected.key
+        wanted = self.filter.casefold().split()
+        self.rows = [entry for entry in self.everyone or () if not wanted or _has(entry, wanted)]
+        self.select(next((i for i, entry in enumerate(self.rows) if entry.key == key), otherwise))
+
+
+def folder(entry: Entry) -> str:
+    cwd, home = entry.agent.cwd or "", os.path.expanduser("~")
+    is_in_home = not entry.agent.host and f"{cwd}/".startswith(f"{home}/")
+    return "~" + cwd.removeprefix(home) if is_in_home else cwd
+
+
+def _has(entry: Entry, wanted: list[str]) -> bool:
+    agent = entry.agent
+    shown = (words.name(agent), words.state(agent), words.place(agent), words.detail(agent))
+    about = " ".join((*shown, folder(entry), agent.group, "snoozed" * entry.snoozed)).casefold()
+    return all(word in about for word in wanted)
