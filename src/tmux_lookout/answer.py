@@ -14,6 +14,7 @@ from tmux_lookout.claude import classify, folders, pidfile
 from tmux_lookout.claude.choices import Choice, Refused, key_for
 from tmux_lookout.claude.dialog import Screen, read_screen
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.hosts import calls
 from tmux_lookout.monitor.processes import Condition, Process
 from tmux_lookout.tmux.server import Server
 
@@ -43,7 +44,9 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
     agent = entry.agent
     if agent.state is State.AWAITING_TRUST:
         raise Refused("the trust question is never answered from outside")
-    if agent.host or not agent.pane:
+    if agent.host:
+        return calls.answer(server, entry, dialog_id, choice)
+    if not agent.pane:
         raise Refused("it has no pane in this tmux server", "go there with `lookout jump`")
     if agent.dialog is None:
         raise Refused("it shows no dialog that lookout can read", "look with `lookout jump`")

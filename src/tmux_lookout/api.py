@@ -61,12 +61,16 @@ def wait(
     key: Key | None = None
     try:
         for index, changes in enumerate(feed):
-            if index == 0 and agent is not None:
+            away = next((a for h, a in feed.absent.items() if f"{agent}".startswith(f"{h}:")), None)
+            if away and away.is_lost and key is None:
+                raise LookoutError(away.message)
+            if key is None and agent is not None and not away:
                 key = find(str(agent), feed.entries.values()).key
             for entry in in_queue_order(filter(None, changes.values())):
-                if key in (None, entry.key) and wanted & {entry.agent.state, entry.agent.group}:
+                is_meant = agent is None or key == entry.key
+                if is_meant and wanted & {entry.agent.state, entry.agent.group}:
                     return entry.agent
-            if key and key not in feed.entries:
+            if key and key not in feed.entries and not away:
                 raise AgentGone(f"agent {agent} has gone")
             if index == 0 and timeout is not None:  # only now: a state that holds always counts
                 timer.start()

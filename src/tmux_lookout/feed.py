@@ -16,19 +16,34 @@ _RESTART_TAKES = 1.5
 
 def snapshot(tmux_socket: str) -> list[Entry]:
     """Everybody, in queue order."""
+    return look(tmux_socket)[0]
+
+
+def look(
+    tmux_socket: str, *, with_hosts: bool = True
+) -> tuple[list[Entry], dict[str, link.Absence]]:
+    """Everybody, and the hosts that are absent. Without `with_hosts` it starts no ssh of its own."""
     with contextlib.suppress(link.NoWatcher):
-        return in_queue_order(filter(None, link.snapshot(tmux_socket).values()))
-    from tmux_lookout.monitor.scan import scan  # slow to import, and mostly not needed
+        reply = link.ask(tmux_socket, link.Request("snapshot"))
+        return in_queue_order(reply.entries), reply.absent
+    from tmux_lookout.hosts import fleet  # slow to import, and mostly not needed
+    from tmux_lookout.monitor.panes import Panes
+    from tmux_lookout.monitor.scan import scan
     from tmux_lookout.tmux.server import Server
 
-    return in_queue_order(scan(Server(tmux_socket)))
+    server = Server(tmux_socket)
+    far, absent = fleet.look(tmux_socket, Panes(server).settings()) if with_hosts else ([], {})
+    return in_queue_order([*scan(server), *far]), absent
 
 
 class Feed:
     """Iterating gives everybody, then each change. Nothing piles up behind a slow reader."""
 
-    def __init__(self, tmux_socket: str) -> None:
+    def __init__(self, tmux_socket: str, *, with_hosts: bool = True) -> None:
         self.entries: dict[Key, Entry] = {}
+        self.absent: dict[str, link.Absence] = {}
+        """The hosts whose agents are missing. A change of it gives an item, perhaps an empty one."""
+        self._with_hosts = with_hosts
         self._tmux_socket = tmux_socket
         self._interrupted = threading.Event()
         self._wake: Callable[[], None] = lambda: None
@@ -40,7 +55,7 @@ class Feed:
 
     def __iter__(self) -> Iterator[Changes]:
         """The first item comes even if it is empty. `entries` is up to date with each item."""
-        started = False
+        absent = None
         for whole, news in self._sources():
             if whole:
                 news = {**dict.fromkeys(self.entries), **news}
@@ -50,8 +65,8 @@ class Feed:
                     self.entries[key] = entry
                 else:
                     del self.entries[key]
-            if changes or not started:
-                started = True
+            if changes or absent != self.absent:
+                absent = self.absent
                 yield changes
 
     def _sources(self) -> Iterator[tuple[bool, Changes]]:
@@ -71,6 +86,7 @@ class Feed:
             self._wake = stream.interrupt
             if not self._interrupted.is_set():
                 for index, changes in enumerate(stream):
+                    self.absent = stream.absent
                     yield index == 0, changes
 
     def _await_restart(self) -> None:
@@ -81,17 +97,24 @@ class Feed:
                 return
 
     def _from_own_monitor(self) -> Iterator[tuple[bool, Changes]]:
+        from tmux_lookout.hosts.fleet import Fleet
         from tmux_lookout.monitor.loop import Monitor
         from tmux_lookout.monitor.panes import Panes
         from tmux_lookout.tmux.server import Server
 
         panes = Panes(Server(self._tmux_socket))
-        with contextlib.closing(Monitor(panes, panes.settings(), time.time())) as monitor:
+        monitor = Monitor(panes, panes.settings(), time.time())
+        fleet = Fleet(self._tmux_socket, monitor.post, monitor.picture.put)
+        with contextlib.closing(monitor), contextlib.closing(fleet):
             self._wake = lambda: monitor.post(lambda: None)
-            yield True, monitor.first_picture()
+            if self._with_hosts:
+                fleet.configure(monitor.scene.settings)
+            changes, self.absent = monitor.first_picture(), fleet.absent
+            yield True, changes
             looked_at = time.monotonic()
             while not self._interrupted.is_set():
-                yield False, monitor.step()
+                changes, self.absent = monitor.step(), fleet.absent
+                yield False, changes
                 if time.monotonic() - looked_at > _LOOK_FOR_WATCHER_EVERY:
                     if self._has_watcher():
                         return

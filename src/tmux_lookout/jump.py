@@ -8,6 +8,7 @@ import sys
 from tmux_lookout import link, words
 from tmux_lookout.agent import Entry, State
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.hosts import calls
 from tmux_lookout.tmux import layout, travel
 from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.server import Server
@@ -19,7 +20,7 @@ def jump(server: Server, client: Client, entry: Entry) -> None:
 
 def jump_from_here(server: Server, entry: Entry) -> None:
     """Moves the client that this process runs in, else the latest; with none, attaches this terminal."""
-    if entry.agent.state is State.CRASHED and not entry.reachable:
+    if entry.agent.state is State.CRASHED and not (entry.reachable or entry.agent.host):
         with contextlib.suppress(link.NoWatcher):
             link.ask(server.socket, link.Request("dismiss", entry.key))
     name, _, session = server.expand("#{client_name}\t#{session_id}").partition("\t")
@@ -30,15 +31,21 @@ def jump_from_here(server: Server, entry: Entry) -> None:
         )
         return
     pane = pane_for(server, entry, session)
-    server.run(("select-window", "-t", pane), ("select-pane", "-Z", "-t", pane))
+    select(server, pane)
     if sys.stdin.isatty() and "TMUX" not in os.environ:
         os.execlp("tmux", "tmux", "-S", server.socket, "attach-session", "-t", pane)
+
+
+def select(server: Server, pane: str) -> None:
+    server.run(("select-window", "-t", pane), ("select-pane", "-Z", "-t", pane))
 
 
 def pane_for(server: Server, entry: Entry, session: str) -> str:
     """The agent's pane. A job with none gets a window in `session`, the same one each time."""
     agent = entry.agent
     name = words.name(agent)
+    if agent.host:
+        return calls.pane_for(server, entry, session)
     if agent.pane:
         return agent.pane
     if agent.state is State.CRASHED:

@@ -32,9 +32,17 @@ class Request(msgspec.Struct, omit_defaults=True):
     """The asker's CLAUDE_CONFIG_DIR."""
 
 
+class Absence(msgspec.Struct, frozen=True):
+    """Why a host's agents are not in the picture: it is lost, or has yet to answer."""
+
+    is_lost: bool
+    message: str
+
+
 class Reply(msgspec.Struct, omit_defaults=True):
     entries: list[Entry] = []
     gone: list[Key] = []
+    absent: dict[str, Absence] = {}
     build: str | None = None
     error: str | None = None
 
@@ -90,11 +98,14 @@ class Stream(Connection):
 
     def __init__(self, tmux_socket: str) -> None:
         super().__init__(tmux_socket, _with_our_folder(Request("stream")))
+        self.absent: dict[str, Absence] = {}
 
     def __iter__(self) -> Iterator[Changes]:
         with contextlib.suppress(NoWatcher):
             while True:
-                yield self.read().changes
+                reply = self.read()
+                self.absent = reply.absent
+                yield reply.changes
                 self._socket.settimeout(2 * KEEPALIVE)
 
 

@@ -14,9 +14,10 @@ from tmux_lookout.cli.params import states_option
 @pass_socket
 def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> None:
     """List every agent of this user, in queue order."""
+    everybody, absent = feed.look(socket)
     entries = [
         entry
-        for entry in feed.snapshot(socket)
+        for entry in everybody
         if (not states or entry.agent.state in states)
         and (not groups or entry.agent.group in groups)
     ]
@@ -26,3 +27,5 @@ def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> N
         from tmux_lookout.outputs import table
 
         click.echo(table.of(entries))
+    for absence in absent.values():
+        click.echo(f"lookout: {absence.message}", err=True)

@@ -11,7 +11,12 @@ from tmux_lookout.feed import Feed
 @pass_socket
 def command(socket: str, as_json: bool) -> None:
     """Print the present agents, then each change as it happens."""
-    for index, events in enumerate(event_batches(Feed(socket))):
+    feed = Feed(socket)
+    lost: set[str] = set()
+    for index, events in enumerate(event_batches(feed)):
+        told, lost = lost, {host for host, absence in feed.absent.items() if absence.is_lost}
+        for host in sorted(lost - told):
+            click.echo(f"lookout: {feed.absent[host].message}", err=True)
         if as_json:
             ready = [{"event": "ready"}] if index == 0 else []
             click.echo(msgspec.json.Encoder().encode_lines([*events, *ready]), nl=False)

@@ -101,6 +101,13 @@ def segment(
     return values
 
 
+def lost_hosts(hosts: Sequence[str], settings: Settings) -> str | None:
+    if not hosts:
+        return None
+    who = text.cut(hosts[0], 14) if len(hosts) == 1 else f"{len(hosts)} hosts"
+    return f"#[{settings.styles[Group.TROUBLE]}] {literal(who)} lost #[default] "
+
+
 def _head(agent: Agent, columns: int) -> str:
     if columns < 20:
         return text.cut(words.name(agent), columns)

@@ -26,13 +26,20 @@ def go(server: Server, client: Client, pane: str) -> None:
     )
 
 
-def window_for(server: Server, purpose: str, name: str, command: list[str], session: str) -> str:
-    """The pane that was opened for `purpose`; if there is none, a new window runs `command`."""
+def window_for(
+    server: Server, purpose: str, name: str, command: list[str], session: str, *, anew: bool = False
+) -> str:
+    """The pane that was opened for `purpose`; if there is none, a new window runs `command`.
+
+    With `anew`, `command` replaces what an existing one runs.
+    """
     for line in server.run(
         ("list-panes", "-a", "-F", f"#{{pane_id}} #{{pane_dead}} #{{{_OPENED}}}")
     ):
         pane, rest = line.split(" ", 1)
         if rest == f"0 {purpose}":
+            if anew:
+                server.run(("respawn-pane", "-k", "-t", pane, "--", "env", *command))
             return pane
     # Given several words, tmux runs them without a shell.
     new_window = ("new-window", "-d", "-t", f"{session}:", "-n", _window_name(name))

@@ -9,12 +9,13 @@ from functools import partial
 from tmux_lookout.agent import Changes, Key
 from tmux_lookout.alerts.alerter import Alerter
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.link import Reply
+from tmux_lookout.hosts.fleet import Fleet
+from tmux_lookout.link import Absence, Reply
 from tmux_lookout.monitor.loop import Monitor
 from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.outputs.state_files import StateFiles
-from tmux_lookout.tmux import hooks, layout, options, wiring
+from tmux_lookout.tmux import hooks, layout, options, render, wiring
 from tmux_lookout.tmux.display import Display
 from tmux_lookout.tmux.layout import Client, Layout
 from tmux_lookout.tmux.options import Settings
@@ -86,6 +87,9 @@ class Watcher:
         self._alerter = Alerter(self._monitor.scene, self._claims, float(alerted))
         self._service = Service(server.socket, partial(self._post, self._hear))
         self._wishes = Wishes(server, self._monitor)
+        self._fleet = Fleet(server.socket, self._monitor.post, self._monitor.picture.put)
+        self._fleet.configure(settings)
+        self._absent: dict[str, Absence] | None = None
         self._askers: list[Reader] = []
         self._running = True
 
@@ -108,6 +112,7 @@ class Watcher:
                     self._do_chores()
                 self._publish(monitor.step(self._alerter.due_in))
         finally:
+            self._fleet.close()
             self._state_files.close()
             self._guest.close()
 
@@ -117,8 +122,9 @@ class Watcher:
 
     def _publish(self, changes: Changes, *, first: bool = False) -> None:
         scene = self._monitor.scene
-        if changes:
-            self._service.publish(changes)
+        if changes or self._absent is not self._fleet.absent:
+            self._service.publish(changes, self._fleet.absent)
+            self._show_lost_hosts()
         few = len(changes) <= 3
         if few:  # they take far less time than tmux does
             self._state_files.update(changes)
@@ -138,6 +144,11 @@ class Watcher:
         while self._askers:
             self._answer(self._askers.pop(0))
 
+    def _show_lost_hosts(self) -> None:
+        self._absent = self._fleet.absent
+        lost = [host for host, absence in self._absent.items() if absence.is_lost]
+        self._display.put("LOOKOUT_LOST", render.lost_hosts(lost, self._display.settings))
+
     def _remember(self, key: Key) -> None:
         tracked = None if key[0] else self._monitor.scene.roster.agents.get(key[1])
         snoozed_in = self._monitor.picture.snoozes.get(key)
@@ -146,7 +157,7 @@ class Watcher:
 
     def _do_chores(self) -> None:
         self._service.listen()
-        self._service.publish({})
+        self._service.publish({}, self._fleet.absent)
         self._display.age()
         self._display.flush(refresh=time.time() - self._monitor.scene.awake_since < 1)
 
@@ -156,6 +167,7 @@ class Watcher:
     def _configure(self, settings: Settings) -> None:
         self._monitor.scene.configure(settings)
         self._display.restyle(settings)
+        self._fleet.configure(settings)
 
     def _listen_to_tmux(self) -> None:
         handled = threading.Event()
@@ -212,7 +224,7 @@ class Watcher:
 
     def _answer(self, reader: Reader) -> None:
         if reader.request.ask in ("snapshot", "stream"):
-            reader.tell(dict(self._monitor.picture.entries))
+            reader.tell(dict(self._monitor.picture.entries), self._fleet.absent)
         else:
             reader.answer(Reply(build=self._build))
         if reader.request.ask == "stream":

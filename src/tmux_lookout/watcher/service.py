@@ -10,7 +10,7 @@ import msgspec
 
 from tmux_lookout import places
 from tmux_lookout.agent import Changes, Entry, Key
-from tmux_lookout.link import Reply, Request
+from tmux_lookout.link import Absence, Reply, Request
 
 # A reader that keeps up gets every change. Past this many, only each agent's latest is kept.
 _BACKLOG = 256
@@ -26,14 +26,16 @@ class Reader:
         self._replies: list[Reply] = []
         self._overflow: Changes = {}
         self._knows: set[Key] = set()
+        self._absent: dict[str, Absence] = {}
 
     def answer(self, reply: Reply) -> None:
         with self._changed:
             self._replies.append(reply)
             self._changed.notify()
 
-    def tell(self, changes: Changes) -> None:
+    def tell(self, changes: Changes, absent: dict[str, Absence]) -> None:
         with self._changed:
+            self._absent = absent
             if len(self._replies) < _BACKLOG and not self._overflow:
                 self.answer(self._reply(changes))
                 return
@@ -57,7 +59,7 @@ class Reader:
         gone = [key for key, entry in changes.items() if entry is None]
         self._knows.update(changes)
         self._knows.difference_update(gone)
-        return Reply(entries, gone)
+        return Reply(entries, gone, self._absent)
 
 
 class Service:
@@ -90,9 +92,9 @@ class Service:
     def subscribe(self, reader: Reader) -> None:
         self._streams.add(reader)
 
-    def publish(self, changes: Changes) -> None:
+    def publish(self, changes: Changes, absent: dict[str, Absence]) -> None:
         for reader in list(self._streams):
-            reader.tell(changes)
+            reader.tell(changes, absent)
 
     def close(self) -> None:
         if self._is_ours():

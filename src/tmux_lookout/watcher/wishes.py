@@ -40,7 +40,7 @@ class Wishes:
                 travel.say(self._server, client, str(error))
 
     def jump(self, entry: Entry, client: Client) -> None:
-        if entry.agent.pane is None and entry.agent.state is State.CRASHED:
+        if not (entry.agent.pane or entry.agent.host) and entry.agent.state is State.CRASHED:
             self._monitor.scene.dismiss(entry.agent.pid)
         jump(self._server, client, entry)
 

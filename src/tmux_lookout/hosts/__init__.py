@@ -1,0 +1,5 @@
+"""The agents of other machines, over ssh."""
+
+from tmux_lookout.hosts.fleet import check
+
+__all__ = ["check"]
