@@ -76,6 +76,17 @@ def test_a_finished_turn_is_done_until_looked_at(agent, watch):
     assert watch.state(watched_since=time.time()) == ("idle_repl", "idle")
 
 
+def test_a_slow_start_is_not_the_trust_question():
+    def state(age, **fields):
+        return classify(
+            Evidence(process="1:1", file=None, key_written_at=100, **fields), 100 + age
+        ).state
+
+    assert (state(0.9), state(1.1)) == ("starting", "awaiting_trust")
+    assert state(1.1, is_computing=True) == "starting"
+    assert state(6, is_computing=True) == "awaiting_trust"
+
+
 def test_a_headless_run_is_never_done(agent, watch):
     agent.write(entrypoint="sdk-cli")
     finish_turn(agent, watch)

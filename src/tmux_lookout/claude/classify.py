@@ -24,6 +24,8 @@ class Evidence:
     file: PidFile | None
     """Its pid file as last read; None if it has only ever had a `.key` file."""
     key_written_at: float | None = None
+    is_computing: bool = False
+    """Whether it wants the processor or the disk right now. Only asked while it has no pid file."""
     file_lost_at: float | None = None
     died_at: float | None = None
     stopped: bool = False
@@ -58,6 +60,8 @@ class Verdict:
 
 
 _TRUST_AFTER = 1.0
+_SLOWEST_START = 5.0
+_LOOK_AGAIN_AFTER = 0.2
 # The end of a turn reaches the transcript about 100 ms after the pid file says `idle`.
 _ENDING_PATIENCE = 0.5
 # Claude Code's `startedAt` and a file's time come from clocks that differ a little.
@@ -73,10 +77,7 @@ def classify(evidence: Evidence, now: float) -> Verdict:
     if evidence.stopped:
         return Verdict(State.SUSPENDED, Group.IDLE, evidence.stopped_at)
     if file is None:
-        written = evidence.key_written_at or now
-        if now < written + _TRUST_AFTER:
-            return Verdict(State.STARTING, Group.IDLE, written, expires_at=written + _TRUST_AFTER)
-        return Verdict(State.AWAITING_TRUST, Group.WAITING, written)
+        return _without_pid_file(evidence, now)
     if evidence.file_lost_at is not None:
         return Verdict(State.UNKNOWN, Group.IDLE, evidence.file_lost_at, "no pid file")
     since = file.status_at or evidence.history.changed_at
@@ -96,6 +97,16 @@ def classify(evidence: Evidence, now: float) -> Verdict:
 def dialog_id(process: str, waiting_since: float | None, screen: Screen) -> str:
     made_of = f"{process}\n{waiting_since}\n{screen.identity}"
     return blake2b(made_of.encode(), digest_size=6).hexdigest()
+
+
+def _without_pid_file(evidence: Evidence, now: float) -> Verdict:
+    written = evidence.key_written_at or now
+    if now < written + _TRUST_AFTER:
+        return Verdict(State.STARTING, Group.IDLE, written, expires_at=written + _TRUST_AFTER)
+    # On a loaded machine a start can take longer than that. One that asks for trust sleeps.
+    if evidence.is_computing and now < written + _SLOWEST_START:
+        return Verdict(State.STARTING, Group.IDLE, written, expires_at=now + _LOOK_AGAIN_AFTER)
+    return Verdict(State.AWAITING_TRUST, Group.WAITING, written)
 
 
 def _waiting(evidence: Evidence, file: PidFile, since: float | None, now: float) -> Verdict:

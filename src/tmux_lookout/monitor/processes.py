@@ -62,6 +62,16 @@ class Process:
         except psutil.Error:
             return None
 
+    def is_computing(self) -> bool:
+        """Always false on macOS, which calls every process that is not stopped running."""
+        try:
+            return psutil.LINUX and self._handle.status() in (
+                psutil.STATUS_RUNNING,
+                psutil.STATUS_DISK_SLEEP,
+            )
+        except psutil.Error:
+            return False
+
     def condition(self, *, may_be_reused: bool) -> Condition:
         try:
             status = self._handle.status()
