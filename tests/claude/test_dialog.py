@@ -89,6 +89,11 @@ def test_a_secret_split_by_wrapping_is_masked():
     assert screen.call.text == "TOKEN=[masked] run"
 
 
+def test_a_notice_in_place_of_the_command_is_not_the_command():
+    call = read(permission("(value cannot be shown in full — approval withheld)")).call
+    assert (call.tool, call.summary, call.whole) == ("Bash", None, False)
+
+
 def test_an_unknown_dialog_names_no_tool():
     call = read(permission("teleport", title="Something new")).call
     assert (call.tool, call.whole) == (None, False)

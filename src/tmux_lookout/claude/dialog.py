@@ -22,14 +22,16 @@ _FIRST_CHOICE = re.compile(r"( {0,3}❯ | {2,5})1\. ")
 _CHECKBOX = re.compile(r"\[.\] ")
 _QUEUE_PLACE = re.compile(r"\s+(\d{1,4}) of \d{1,4}$")
 _QUESTION_TABS = re.compile(r" {0,2}(?:Ask(?: ·|  |$)|←|[☐☒] )")
-_MCP_FORM = re.compile(r"MCP server .{1,200} requests your input")
+_MCP_FORM = re.compile(r" {1,2}MCP server\s+[^\n]{1,200}\s+requests\s+your\s+input")
 _MCP_TOOL = re.compile(r"(.{1,200}?)(?: Tool:)? \(MCP\)")
 _SHOWN_CALL = re.compile(r'([A-Z][\w ]{0,40})\(("?)(.*)\2\)', re.DOTALL)
 _FILE_QUESTION = re.compile(r"Do you want to (create|overwrite|make this edit to) (.+)\?")
 _TYPING_HINT = "Send or clear your message"
+# What Claude Code draws in place of a value that is too long or too strange.
+_WITHHELD = "cannot be shown in full"
 _MAX_FOOTER_LINES = 12
 _MAX_LINES = 1000
-_COMMAND_TITLES = {"Bash command": "Bash", "PowerShell command": "PowerShell"}
+_COMMAND_TITLES = {"Bash command": "Bash", "PowerShell command": "PowerShell", "Monitor": "Monitor"}
 _FILE_TITLES = {
     "Create file": "Write",
     "Overwrite file": "Write",
@@ -54,7 +56,7 @@ class Screen(Struct, frozen=True, kw_only=True):
     """A digest of its text and its place in the queue, the same however it is wrapped."""
     choices: Choices = Choices()
     visible_end: str | None = None
-    """If its top has scrolled away, the ink of what still shows of the argument."""
+    """If the start of the argument is out of sight, the ink of what shows of it."""
     is_blocked: bool = False
     """Text in the input box takes the keys."""
 
@@ -153,13 +155,14 @@ def _read_form(lines: list[str]) -> Screen | None:
     edge = _last(lines, _EDGE)
     if edge is None:
         return None
-    title, message, *_ = [*"\n".join(lines[edge + 1 :]).lstrip("\n").split("\n\n"), ""]
-    if not _MCP_FORM.fullmatch(as_prose(title.split("\n"))):
+    body = "\n".join(lines[edge + 1 :]).strip("\n")
+    form = _MCP_FORM.match(body)
+    if form is None:
         return None
-    call = describe(None, as_prose(message.split("\n")), whole=False)
-    return Screen(
-        state=State.AWAITING_USER_QUESTION, call=call, identity=_identity([title, message])
-    )
+    message = body[form.end() :].strip().partition("\n\n")[0].split("\n")
+    call = describe(None, as_prose(message), whole=False)
+    identity = _identity([form[0], *message])
+    return Screen(state=State.AWAITING_USER_QUESTION, call=call, identity=identity)
 
 
 def _read_plan(above: list[str], choices: Choices) -> Screen | None:
@@ -197,9 +200,16 @@ def _read_permission(
     title = _QUEUE_PLACE.sub("", inner[0])
     heading = _trimmed(inner[1 : rules[0] if rules else asking])
     boxed = inner[rules[0] + 1 : rules[1]] if len(rules) > 1 else None
+    call = _call_of(title, heading, boxed, columns - 2)
+    is_withheld = _WITHHELD in as_prose([*heading, *(boxed or ())])
+    if is_withheld:
+        # A command may hold those words too, so only a bare notice counts as nothing shown.
+        is_withheld = call.text.startswith("(") and call.text.endswith(")")
+        call = Call(call.tool) if is_withheld else replace(call, whole=False)
     return Screen(
         state=State.AWAITING_PERMISSION,
-        call=_call_of(title, heading, boxed, columns - 2),
+        call=call,
+        visible_end="" if is_withheld else None,
         identity=_identity([place[1] if place else "1", title, *heading, *(boxed or ())]),
         choices=choices,
     )

@@ -62,7 +62,9 @@ def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | 
     drawn = screen.call
     open_calls = [call for standing in _standings(activity) for call in _unstarted(standing)]
     if screen.visible_end == "":
-        return replace(next_in_line, whole=False) if next_in_line else drawn
+        if next_in_line and drawn.tool in (None, next_in_line.tool):
+            return replace(next_in_line, whole=False)
+        return drawn
     if screen.visible_end is not None:
         same = {
             call
@@ -76,7 +78,8 @@ def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | 
         return same.pop()
     if drawn.tool is None:
         is_form = screen.state is State.AWAITING_USER_QUESTION
-        askers = {call.tool for call in open_calls if is_form and is_mcp(call.tool)}
+        running = (each.call.tool for standing in _standings(activity) for each in standing.calls)
+        askers = {tool for tool in running if is_form and is_mcp(tool)}
         return replace(drawn, tool=askers.pop()) if len(askers) == 1 else drawn
     named = [name for name in activity.mcp_tools if _is_named(name, drawn.tool)] if activity else []
     return replace(drawn, tool=named[0]) if len(named) == 1 else drawn
