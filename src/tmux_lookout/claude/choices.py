@@ -85,7 +85,13 @@ def _takes_text(screen: Screen, index: int) -> bool:
     if screen.state is State.AWAITING_PLAN_APPROVAL:
         return index == len(labels) - 1 or not labels[index].startswith("Yes")
     # Tab turns "Yes" or "No" into a field that starts with that word.
-    return screen.choices.cursor == index and labels[index].partition(",")[0] not in labels
+    word, comma, _ = labels[index].partition(",")
+    return (
+        screen.choices.cursor == index
+        and bool(comma)
+        and word in ("Yes", "No")
+        and word not in labels
+    )
 
 
 def _plain(label: str) -> str:
