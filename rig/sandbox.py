@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
+import threading
 from pathlib import Path
 
 import psutil
@@ -18,6 +20,7 @@ from tmux_lookout.demo.simulated import SimulatedAgent
 LOOKOUT = str(Path(sys.executable).with_name("lookout"))
 TMUX = shutil.which(os.environ.get("LOOKOUT_TEST_TMUX", "tmux"))
 IDLE_PROCESS = ("sleep", "100000")
+_NEW_WINDOW = ("new-window", "-d", "-t", "main:", "-n", "agent")
 # All that is on the PATH, so that nothing can run the machine's own `claude` or notifier.
 _TOOLS = """awk basename bash cat chmod cut dirname echo env false find fish git grep head id ln ls
     mkdir mv printf ps readlink rm rmdir sed sh sleep sort stty tail tee touch tr true uname wc"""
@@ -41,7 +44,10 @@ class Sandbox:
                 (self.bin / tool).symlink_to(path)
         (self.bin / "tmux").symlink_to(TMUX)
         (self.bin / "lookout").symlink_to(LOOKOUT)
+        # A pane's shell is a login shell, and /etc/profile would give it the machine's PATH.
+        (self.home / ".profile").write_text("PATH=${SANDBOX_PATH:-/nonexistent}\n")
         self.env = {
+            "SANDBOX_PATH": str(self.bin),
             "HOME": str(self.home),
             "PATH": str(self.bin),
             "LANG": "C.UTF-8",
@@ -95,6 +101,34 @@ class Sandbox:
     def format(self, text, target=None):
         return self.tmux("display-message", "-p", *(("-t", target) if target else ()), text)
 
+    def expect(self, text, value, target=None, timeout=10):
+        """Waits until the format `text` expands to `value`."""
+        until(
+            lambda: self.format(text, target) == value,
+            timeout,
+            lambda: f"{text} is {self.format(text, target)!r}, not {value!r}\n{self.log()}",
+        )
+
+    def customize_python(self, source):
+        """Has each Python that starts from now on run `source` first."""
+        folder = self.root / "site"
+        folder.mkdir(exist_ok=True)
+        (folder / "sitecustomize.py").write_text(textwrap.dedent(source))
+        self.env["PYTHONPATH"] = str(folder)
+
+    def events(self, *arguments):
+        """Starts `lookout watch --json`. Returns a list that fills as it prints, once it is ready."""
+        process = self.spawn(LOOKOUT, "watch", "--json", *arguments, stdout=subprocess.PIPE)
+        events = []
+
+        def read():
+            with process.stdout:
+                events.extend(map(json.loads, process.stdout))
+
+        threading.Thread(target=read, daemon=True).start()
+        until(lambda: {"event": "ready"} in events)
+        return events
+
     def terminal(self, *command, columns=160, rows=40):
         self._terminals.append(Terminal(command, self.env, columns, rows))
         return self._terminals[-1]
@@ -124,7 +158,7 @@ class Sandbox:
 
         return until(matching, timeout, lambda: f"{pid} {expected}\n{self.records()}\n{self.log()}")
 
-    def agent(self, name, status="idle", *, where=("new-window", "-d", "-t", "main:"), **fields):
+    def agent(self, name, status="idle", *, where=_NEW_WINDOW, **fields):
         """A simulated agent with `.pane`, made by the tmux command `where`, or outside tmux."""
         if where:
             pane, pid = self.tmux(*where, "-PF", "#{pane_id} #{pane_pid}", *IDLE_PROCESS).split()

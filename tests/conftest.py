@@ -28,3 +28,11 @@ def box(monkeypatch):
 def tmux(box):
     """The same, with a stock tmux server."""
     return box.serve()
+
+
+@pytest.fixture
+def client(tmux):
+    """A real client of that server, in pane %0, with the watcher running and alerts off."""
+    tmux.tmux("set", "-g", "@lookout-alert", "off")
+    tmux.lookout("start")
+    return tmux.attach()

@@ -50,7 +50,7 @@ def examine(server: Server) -> Iterator[Finding]:
 
 def send_test_alert(server: Server) -> Iterator[Finding]:
     panes = Panes(server)
-    sends = channels.deliveries([_test_agent()], panes.clients(), panes.settings())
+    sends = channels.deliveries([sample_agent()], panes.clients(), panes.settings())
     if not sends:
         yield Grade.FAULT, "alerts are off: set @lookout-alert to bell, desktop or terminal"
     for name, send in sends:
@@ -115,7 +115,7 @@ def _alerts(settings: Settings) -> Iterator[Finding]:
         yield Grade.FAULT, "Apprise is not installed: install tmux-lookout with its [apprise] extra"
 
 
-def _test_agent() -> Agent:
+def sample_agent() -> Agent:
     return Agent(
         pid=os.getpid(),
         session_id=None,

@@ -15,7 +15,7 @@ def _tell(word: str) -> str:
 
 
 # Titles change all the time. We care when Claude Code's first shows, or when ours is overwritten.
-_TITLE_MATTERS = "#{?#{E:@lookout-state},#{m:*title*,#{@lookout-show}},#{m:✳*,#{pane_title}}}"
+_TITLE_MATTERS = "#{?#{E:@lookout-state},#{m/i:*title*,#{@lookout-show}},#{m:✳*,#{pane_title}}}"
 _LAYOUT_OF_SESSIONS = """after-kill-pane after-rename-window client-attached client-detached
     client-focus-in client-focus-out client-resized client-session-changed session-closed
     session-renamed session-window-changed window-linked window-unlinked"""

@@ -1,0 +1,197 @@
+"""The next, back, pick and snooze keys, and the click."""
+
+import pytest
+
+from rig import until
+from tmux_lookout.tmux.server import is_at_least
+
+OTHER_SESSION = ("new-session", "-d", "-s", "other")
+
+
+def lands(tmux, client, key, pane):
+    client.press(key)
+    client.until(lambda: tmux.pane_of(client) == pane)
+
+
+def waiters(tmux, client, *places):
+    """Agents that wait, the first for longest."""
+    agents = [tmux.agent(f"a{n}", None, **place) for n, place in enumerate(places)]
+    for number, agent in enumerate(agents):
+        agent.wait(ago=100 - number)
+    client.shows(f"◆ {len(agents)} a0")
+    return agents
+
+
+def test_next_goes_round_the_queue_and_back_returns(client, tmux):
+    done, menu = tmux.agent("done", "busy"), tmux.agent("menu", None)
+    client.shows("● 1")
+    first, second = waiters(tmux, client, {"where": OTHER_SESSION}, {})
+    menu.set("waiting", "dialog open", ago=500)
+    done.set("idle")
+    client.shows("◆ 3 a0")
+    client.shows("✓ 1")
+    for agent in (first, second, menu, done, first):
+        lands(tmux, client, "g", agent.pane)
+    lands(tmux, client, "G", "%0")
+
+
+def test_next_goes_onward_when_the_last_one_has_left_the_queue(client, tmux):
+    first, second, third = waiters(tmux, client, {}, {}, {})
+    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "g", second.pane)
+    second.set("busy")
+    client.shows("◆ 2")
+    lands(tmux, client, "g", third.pane)
+    lands(tmux, client, "G", "%0")
+
+
+def test_a_new_round_starts_at_the_head(client, tmux):
+    first, second, _ = waiters(tmux, client, {}, {}, {})
+    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "2", second.pane)
+    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "G", second.pane)
+
+
+def test_a_round_ends_when_the_queue_runs_empty(client, tmux):
+    (first,) = waiters(tmux, client, {})
+    lands(tmux, client, "g", first.pane)
+    first.set("busy")
+    client.loses("◆")
+    (second,) = waiters(tmux, client, {})
+    lands(tmux, client, "g", second.pane)
+    lands(tmux, client, "G", first.pane)
+
+
+def test_only_the_client_that_pressed_moves(client, tmux):
+    (agent,) = waiters(tmux, client, {"where": OTHER_SESSION})
+    tmux.tmux("new-session", "-d", "-t", "main", "-s", "twin")
+    presser = tmux.attach("twin")
+    client.type("x")
+    lands(tmux, presser, "g", agent.pane)
+    assert tmux.pane_of(client) == "%0"
+    client.type("x")
+    lands(tmux, presser, "G", "%0")
+    assert sorted(tmux.tmux("list-clients", "-F", "#S").split()) == ["main", "twin"]
+
+
+def test_zoom_and_copy_mode(client, tmux):
+    (agent,) = waiters(tmux, client, {"where": ("split-window", "-d", "-t", "%0")})
+    tmux.tmux("copy-mode", "-t", agent.pane, ";", "copy-mode", "-t", "%0")
+    tmux.tmux("resize-pane", "-Z", "-t", "%0")
+    lands(tmux, client, "g", agent.pane)
+    assert tmux.format("#{window_zoomed_flag}#{pane_in_mode}", agent.pane) == "10"
+
+
+def test_a_pane_that_has_just_died_is_skipped(client, tmux):
+    first, second = waiters(tmux, client, {}, {})
+    tmux.watcher().suspend()
+    tmux.tmux("kill-pane", "-t", first.pane)
+    lands(tmux, client, "g", second.pane)
+
+
+def test_it_says_when_there_is_nowhere_to_go(client, tmux):
+    for key, said in [("g", "nobody waits"), ("G", "nowhere to go back"), ("W", "no agents")]:
+        client.press(key)
+        client.shows(said)
+    (agent,) = waiters(tmux, client, {})
+    lands(tmux, client, "g", agent.pane)
+    client.press("g")
+    client.shows("nobody else waits")
+
+
+def test_a_job_opens_in_the_same_window_each_time(client, tmux):
+    (tmux.bin / "claude").write_text('#!/bin/sh\necho "[$*] in [$CLAUDE_CONFIG_DIR]"\nsleep 1000\n')
+    (tmux.bin / "claude").chmod(0o755)
+    folder = tmux.home / ".claude-work"
+    job = {"where": None, "kind": "bg", "jobId": "0f421fa5", "config_dir": folder}
+    waiters(tmux, client, job)
+    client.press("g")
+    client.shows(f"[attach 0f421fa5] in [{folder}]")
+    pane = tmux.pane_of(client)
+    client.shows("◆ permission  a0")
+    lands(tmux, client, "G", "%0")
+    lands(tmux, client, "g", pane)
+    assert tmux.format("#{session_windows}") == "2"
+
+
+def test_a_click_on_the_segment_jumps_and_one_on_a_tab_still_selects(client, tmux):
+    if not is_at_least(tmux.format("#{version}"), "3.4"):
+        pytest.skip("clicks need tmux 3.4")
+    tmux.tmux("set", "-g", "mouse", "on")
+    (agent,) = waiters(tmux, client, {})
+    for word, pane in [("◆ 1", agent.pane), ("0:sh", "%0")]:
+        spot = f"0;{client.status.index(word) + 1};40"
+        # A second click straight after the first would count as a double one.
+        client.until(
+            lambda spot=spot, pane=pane: (
+                tmux.pane_of(client) == pane or client.type(f"\x1b[<{spot}M\x1b[<{spot}m")
+            )
+        )
+
+
+def test_the_picker_lists_the_queue_and_one_key_goes_there(client, tmux):
+    tmux.agent("#(>ran) #[bg=red]%Y", "busy")
+    _, second = waiters(tmux, client, {}, {"where": OTHER_SESSION})
+    client.press("W")
+    client.shows("Board")
+    rows = [line for line in client.lines[:-1] if "main:" in line or "other:" in line]
+    for row, expected in zip(rows, ["a0", "other:0.0  a1", "#(>ran) #[bg=red]%Y"], strict=True):
+        assert expected in row
+    client.type("2")
+    client.until(lambda: tmux.pane_of(client) == second.pane)
+    lands(tmux, client, "G", "%0")
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(24, 8), (60, 12), (200, 50)])
+def test_the_picker_fits_any_terminal(tmux, columns, rows):
+    for number in range(35):
+        tmux.agent(
+            f"agent-{number}-" + "長" * 60, "busy", where=None, kind="bg", jobId=f"j{number}"
+        )
+    tmux.lookout("start")
+    client = tmux.attach(columns=columns, rows=rows)
+    client.shows("● 35")
+    client.press("W")
+    client.shows("(1)")
+    client.shows("Board (")
+
+
+def test_snooze_takes_a_wait_out_of_the_queue_until_it_changes(client, tmux):
+    first, second = waiters(tmux, client, {}, {})
+    tmux.lookout("snooze", "a0")
+    client.shows("◆ 2 a1")
+    lands(tmux, client, "g", second.pane)
+    client.press("g")
+    client.shows("nobody else waits")
+    assert "(snoozed)" in tmux.lookout().stdout
+    first.set("busy")
+    tmux.record(first.pid, group="working")
+    first.wait()
+    tmux.record(first.pid, group="waiting")
+    lands(tmux, client, "g", first.pane)
+
+
+def test_the_snooze_key_toggles(client, tmux):
+    tmux.tmux("set", "-g", "@lookout-key-snooze", "Z")
+    until(lambda: "lookout" in tmux.tmux("list-keys", "-T", "prefix", "Z", check=False))
+    (agent,) = waiters(tmux, client, {})
+    lands(tmux, client, "g", agent.pane)
+    client.press("Z")
+    client.shows("(snoozed)")
+    client.press("Z")
+    client.loses("(snoozed)")
+
+
+def test_lookout_jump(client, tmux):
+    first, second = waiters(tmux, client, {}, {"where": OTHER_SESSION})
+    for wanted, agent in [("A1", second), (None, first), (second.fields["sessionId"][:8], second)]:
+        tmux.lookout("jump", *filter(None, [wanted]))
+        assert tmux.pane_of(client) == agent.pane
+    lands(tmux, client, "G", "%0")
+
+
+def test_lookout_jump_attaches_a_terminal_and_needs_no_watcher(tmux):
+    agent = tmux.agent("api", "waiting")
+    terminal = tmux.terminal("lookout", "jump")
+    terminal.until(lambda: tmux.pane_of(terminal) == agent.pane)
