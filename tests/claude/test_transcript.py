@@ -157,6 +157,11 @@ def test_the_mode_and_the_model_are_the_latest(agent, transcript):
     assert (transcript.read().permission_mode, transcript.read().model) == ("acceptEdits", "haiku")
 
 
+def test_half_a_surrogate_pair_in_a_name_can_be_written_out(agent, transcript):
+    append(agent, {"type": "assistant", "message": {"content": [], "model": "opus\ud800"}})
+    assert transcript.read().model.encode().startswith(b"opus")
+
+
 def test_a_call_whose_result_was_lost_ends_with_the_next_message(agent, transcript):
     for number in "12":
         block = {"type": "tool_use", "id": number, "name": "Bash", "input": {"command": number}}

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tmux_lookout.claude.summary import Call, describe_input, is_mcp
+from tmux_lookout.text import printable
 
 LOOP_LENGTH = 8
 _MAX_OPEN_CALLS = 64
@@ -130,18 +131,18 @@ class Conversation:
                 if not row.get("pendingBackgroundAgentCount"):
                     self.subagents_over_at = at
             case {"type": "permission-mode", "permissionMode": str(mode)}:
-                self.permission_mode = mode[:_MAX_NAME_CHARS]
+                self.permission_mode = _name(mode)
             case {"type": "tools-used", "tools": list(tools)} | {
                 "attachment": {"type": "deferred_tools_delta", "addedNames": list(tools)}
             }:
-                names = [tool[:_MAX_NAME_CHARS] for tool in tools if is_mcp(tool)]
+                names = [_name(tool) for tool in tools if is_mcp(tool)]
                 self.mcp_tools = tuple(dict.fromkeys([*names, *self.mcp_tools]))[:_MAX_TOOL_NAMES]
         if had_calls != bool(self._calls):
             self._phase_at = at
 
     def _take_user(self, row: dict[str, Any], content: str | list[Any], at: float) -> None:
         if isinstance(mode := row.get("permissionMode"), str):
-            self.permission_mode = mode[:_MAX_NAME_CHARS]
+            self.permission_mode = _name(mode)
         self._progress_at = max(self._progress_at, at)
         text, has_result = "", False
         for block in [{"text": content}] if isinstance(content, str) else content:
@@ -172,7 +173,7 @@ class Conversation:
         if model == "<synthetic>":  # Claude Code's own filler, as after a resume
             return
         if isinstance(model, str):
-            self.model = model[:_MAX_NAME_CHARS]
+            self.model = _name(model)
         self._progress_at = max(self._progress_at, at)
         if message.get("id") != self._message_id:
             # The model speaks again only once every call has its result, seen by us or not.
@@ -220,6 +221,10 @@ class Conversation:
     def _drop_calls_before(self, at: float) -> None:
         # A `call-started` row is written at once, so it can overtake the rows that led to it.
         self._calls = {k: call for k, call in self._calls.items() if call.started and call.at > at}
+
+
+def _name(text: str) -> str:
+    return printable(text[:_MAX_NAME_CHARS])
 
 
 def _time_of(row: dict[str, Any]) -> float | None:
