@@ -9,9 +9,11 @@ with Stage(box.serve(), "2.1.358") as stage:
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
@@ -25,6 +27,8 @@ NPM = shutil.which("npm")
 # npm needs the user's own settings, which the sandbox clears from this process.
 _NPM_ENV = dict(os.environ)
 _KEY = "sk-ant-made-up-for-the-fake-api-0123456789"
+# Nothing on the screen or on disk tells when this is over.
+_DEAF_FOR = 0.5
 PATIENCE = 30
 
 
@@ -49,12 +53,12 @@ class Stage:
         self.box = box
         self.version = version
         self.api = FakeApi()
-        self._settings = {
+        settings = {
             "hasCompletedOnboarding": True,
             "customApiKeyResponses": {"approved": [_KEY[-20:]]},
             "projects": {str(box.home / "work"): {"hasTrustDialogAccepted": True}},
         }
-        (box.home / ".claude.json").write_text(json.dumps(self._settings))
+        (box.home / ".claude.json").write_text(json.dumps(settings))
         # In a wrapper and not in tmux's environment, so that they outlast a server's restart.
         variables = {
             "ANTHROPIC_API_KEY": _KEY,
@@ -148,10 +152,19 @@ class Claude:
         self.until(lambda: self.file.get("status") == "idle" and "\n❯" in self.screen)
         return self
 
+    def exited(self):
+        self.until(lambda: not psutil.pid_exists(self.pid))
+        return self
+
     @property
     def file(self):
         """Its pid file; empty while there is none."""
         return next((file for file in self.stage.pid_files() if file["pid"] == self.pid), {})
+
+    @property
+    def transcript(self):
+        slug = re.sub("[^A-Za-z0-9]", "-", (file := self.until(lambda: self.file))["cwd"])
+        return self.box.config_dir / "projects" / slug / f"{file['sessionId']}.jsonl"
 
     @property
     def screen(self):
@@ -170,8 +183,14 @@ class Claude:
         """Starts a turn in which the model takes these steps."""
         self.say(self.stage.api.script(*steps))
 
-    def until(self, condition):
-        return until(condition, PATIENCE, lambda: f"{self.file}\n{self.screen}")
+    def until(self, condition, explain=str):
+        return until(condition, PATIENCE, lambda: f"{explain()}\n{self.file}\n{self.screen}")
+
+    def reply(self, key):
+        """Presses a key in the dialog, once that takes keys: it drops those of its first moment."""
+        self.until(lambda: self.file.get("status") == "waiting")
+        time.sleep(_DEAF_FOR)
+        self.keys(key)
 
     def shows(self, text):
         self.until(lambda: text in self.screen)

@@ -10,6 +10,8 @@ import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+LATE = 1.0
+"""A gap that keeps the call out of the transcript even when the machine is slow."""
 _SCRIPT_NAME = re.compile(r"task-\d+")
 
 
@@ -71,6 +73,7 @@ class FakeApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.closing = threading.Event()
+        self.turn_requests = 0
         self._scripts = {}
         self._numbers = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -87,6 +90,7 @@ class FakeApi(ThreadingHTTPServer):
     def step_for(self, request):
         if not request.get("tools"):
             return Reply("Side answer")  # such as the session's title
+        self.turn_requests += 1
         steps = iter(())
         for message in request["messages"]:
             if message["role"] == "assistant":
