@@ -10,12 +10,28 @@ def state_dir() -> str:
     return os.path.join(base, "tmux-lookout")
 
 
+def private_folder(folder: str) -> str:
+    """Makes a folder in the state folder, if need be, and returns it."""
+    if not os.path.isdir(folder):
+        os.makedirs(state_dir(), mode=0o700, exist_ok=True)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
+
+
 def log_file() -> str:
     return os.path.join(state_dir(), "lookout.log")
 
 
 def watchers_dir() -> str:
     return os.path.join(state_dir(), "watchers")
+
+
+def watchers_listed_at() -> int | None:
+    """Changes whenever a watcher comes, goes, or takes on or lets go of an agent."""
+    try:
+        return os.stat(watchers_dir()).st_mtime_ns
+    except OSError:
+        return None
 
 
 def tmux_socket(path: str | None = None, name: str | None = None) -> str:

@@ -131,7 +131,7 @@ def test_a_channel_that_hangs_or_is_missing_delays_nothing(box):
 @pytest.fixture
 def desktop(box):
     """A real notification service on a private bus. Gives the notifications that it has had."""
-    programs = ["dbus-daemon", "dbus-send", "Xvfb", "dunst", "dunstctl", "notify-send"]
+    programs = ["dbus-daemon", "dbus-send", "busctl", "Xvfb", "dunst", "dunstctl", "notify-send"]
     for program in programs:
         (box.bin / program).symlink_to(shutil.which(program, path=os.defpath) or missing(program))
     address = box.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={box.root}/bus"

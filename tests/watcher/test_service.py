@@ -11,7 +11,7 @@ def test_a_reader_that_falls_behind_costs_bounded_memory_and_ends_up_true():
     for number in range(20_000):
         entry = Entry(agent=replace(doctor.sample_agent(), pid=number))
         changes = {entry.key: entry, (None, number - 3): None}
-        reader.tell(changes)
+        reader.tell(changes, {})
         truth |= changes
     replies, heard = reader.next_replies(), {}
     for reply in replies:

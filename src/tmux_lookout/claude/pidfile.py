@@ -81,7 +81,9 @@ def read(path: str | Path) -> PidFile:
             return parse(os.read(descriptor, info.st_size + 4096))
         finally:
             os.close(descriptor)
-    except FileNotFoundError:
+    except FileNotFoundError as error:
+        if os.path.islink(path):
+            raise Unreadable("a link to nothing") from error
         raise
     except OSError as error:
         raise Unreadable(error.strerror) from error

@@ -45,10 +45,7 @@ class Peers:
         self._listed_at: int | None = None
 
     def find(self, *, again: bool = False) -> None:
-        try:
-            listed_at = os.stat(places.watchers_dir()).st_mtime_ns
-        except OSError:
-            return
+        listed_at = places.watchers_listed_at()
         if listed_at == self._listed_at and not again:
             return
         self._listed_at = listed_at

@@ -35,7 +35,7 @@ class Roster:
         with contextlib.suppress(OSError), os.scandir(folders.sessions(config_dir)) as files:
             for file in files:
                 with contextlib.suppress(OSError):
-                    info = file.stat()
+                    info = file.stat(follow_symlinks=False)
                     stamps[file.name] = info.st_ino, info.st_ctime_ns, info.st_size
         before, self._stamps[config_dir] = self._stamps.get(config_dir, {}), stamps
         names = {name for name, _ in stamps.items() ^ before.items()}
@@ -59,7 +59,7 @@ class Roster:
         except FileNotFoundError:
             if tracked and tracked.file:
                 self._lose_file(tracked)
-            elif name.endswith(".key") and not os.path.lexists(path):
+            elif name.endswith(".key"):
                 self._read_key(config_dir, pid, name)
         except pidfile.Unreadable as error:
             self.unreadable[path] = str(error)
@@ -115,7 +115,7 @@ class Roster:
         elif memory and process is None:
             died_at = memory.died_at or time.time()
             tracked = self.agents[pid] = Tracked(pid, config_dir, None, died_at=died_at)
-            tracked.pane, tracked.had_pane = memory.pane, memory.pane is not None
+            tracked.pane, tracked.had_pane = memory.pane, memory.had_pane
         else:
             return None
         if memory:

@@ -26,6 +26,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     looked_at: float = 0.0
     died_at: float | None = None
     pane: str | None = None
+    had_pane: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -63,7 +64,7 @@ class Tracked:
 
     @property
     def memory(self) -> Memory:
-        return Memory(self.history, self.looked_at, self.died_at, self.pane)
+        return Memory(self.history, self.looked_at, self.died_at, self.pane, self.had_pane)
 
     def evidence(
         self, now: float, *, watched_since: float, asleep: tuple[float, float], stall_after: float

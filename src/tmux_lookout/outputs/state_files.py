@@ -18,16 +18,17 @@ from tmux_lookout.outputs.claims import Claims
 _THE_REST = "state files of the rest"
 
 
-def write_atomically(path: str, data: bytes) -> None:
+def write_atomically(path: str, data: bytes, *, durable: bool = False) -> None:
     """A reader finds the old content or the new. The file is private, and its folder is made."""
     folder, name = os.path.split(path)
     draft = os.path.join(folder, f".{name}.{os.getpid()}.tmp")
-    if not os.path.isdir(folder):
-        os.makedirs(places.state_dir(), mode=0o700, exist_ok=True)
-        os.makedirs(folder, mode=0o700, exist_ok=True)
+    places.private_folder(folder)
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(data)
+            if durable:  # or a power cut could leave the name with no content
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
     except OSError:
         _remove(draft)
@@ -44,6 +45,10 @@ class StateFiles:
         self._written: dict[int, Agent] = {}
         self._listed: set[int] | None = None
         self._unfinished: set[int] = set()
+        """In our panes, but another watcher was writing just then."""
+        self._theirs: set[int] = set()
+        """Held by another watcher, which rewrites its listing when it lets go."""
+        self._others_listed_at: int | None = None
         self._keeps_rest = False
         self._failing = False
         self._passes = 0
@@ -64,8 +69,13 @@ class StateFiles:
         if passes != self._passes or (not self._keeps_rest and self._claims.take(_THE_REST)):
             self._passes = passes
             self._mend()
-        elif self._unfinished:
-            for pid in list(self._unfinished):
+            return
+        retry = list(self._unfinished)
+        if self._theirs and (listed_at := places.watchers_listed_at()) != self._others_listed_at:
+            self._others_listed_at = listed_at
+            retry += self._theirs
+        if retry:
+            for pid in retry:
                 self._sync(pid)
             self._list()
 
@@ -100,12 +110,12 @@ class StateFiles:
         entry = self._entries.get(pid)
         in_our_pane = bool(self._tmux_socket and entry and entry.agent.pane)
         self._unfinished.discard(pid)
+        self._theirs.discard(pid)
         if not (in_our_pane or self._keeps_rest or pid in self._written):
             return
         if not self._claims.take(pid):
             self._written.pop(pid, None)
-            if in_our_pane:
-                self._unfinished.add(pid)
+            (self._unfinished if in_our_pane else self._theirs).add(pid)
             return
         path = f"{self._folder}/{pid}.json"
         if entry and (in_our_pane or self._keeps_rest):
