@@ -7,8 +7,8 @@ MASK = "[masked]"
 # Nothing here means anything to a shell, so a run of these is at most one word.
 _LITERAL = r"""[^\s"'`$;&|<>(){}\\,]"""
 _SECRET_WORD = (
-    r"(?:secret|token|passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd|key|auth)|credentials?"
-    r"|(?:api|access|private|secret|auth)-?key)"
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?"
+    r"|(?<=_)(?-i:PASS|PWD|KEY|AUTH)|(?:api|access|private|secret|auth)[_-]?key)"
 )
 _NAMED = re.compile(
     rf"""(?:(?P<name>{_SECRET_WORD})(?:\\?["']?[ \t]?:[ \t]?|=|[ ]=[ ])
@@ -22,7 +22,8 @@ _NAMED = re.compile(
 _SHAPES = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"(?i:\bbearer|authorization:[ \t]?(?:basic|token))[ \t]+({_LITERAL}{{6,}})",
+        rf"(?i:authorization[\"']?: ?[\"']?(?:bearer|basic|token))[ \t]+({_LITERAL}+)",
+        rf"\b[Bb]earer[ \t]+((?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}}){_LITERAL}{{6,}})",
         # A dialog may have wrapped the line there.
         r"\bBearer\n ?((?=[\w.=+-]{0,64}\d)[\w.=+-]{16,})",
         r"""://[^\s/:@"']{0,256}:([^\s/"'`$;&|<>()\\]{1,512})(?=@)""",
@@ -36,6 +37,7 @@ _SHAPES = tuple(
     )
 )
 _PATH = re.compile(r"(?:~|\.{0,2})/(?:[a-z._-]+(?:/|$)|$)")
+_PROSE = re.compile(r"(?:[Tt]oken|[Ss]ecret|[Cc]redentials?): [A-Za-z]{1,12}")
 _RUNS_A_VARIABLE = re.compile(
     r"""(?:^|[;&|(`\n]|\s-c|\b(?:exec|sudo|env|source|then|do|sh|bash))[ \t]{0,8}["']?\$\{?(\w+)"""
 )
@@ -53,7 +55,7 @@ def mask(text: str) -> str:
         group = match.lastgroup or 0
         value = match[group]
         is_run = match["name"] and any(name.endswith(match["name"]) for name in run_variables)
-        if is_run or _PATH.match(value):
+        if is_run or _PATH.match(value) or _PROSE.fullmatch(match[0]):
             return match[0]
         if group != "bare":
             # Inside other quotes, this quote may close a string and not open one.
