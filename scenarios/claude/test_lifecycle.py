@@ -64,6 +64,16 @@ def test_print_mode_is_headless_and_never_done(stage, witness):
     assert {event["group"] for event in witness.events(claude)} <= {"idle", "working"}
 
 
+def test_print_mode_under_an_agent_leaves_it_the_pane(stage, witness):
+    outer = stage.start("api", "--allowedTools", "Bash(claude *)")
+    outer.play(bash(f"claude -p {stage.api.script(Hang())} --permission-mode manual"))
+    inner = Claude(stage, outer.pane)
+    (inner.pid,) = outer.until(lambda: {file["pid"] for file in stage.pid_files()} - {outer.pid})
+    witness.sees(inner, "generating", kind="headless", pane=outer.pane)
+    witness.sees(outer, "executing_tool", kind="interactive", tool="Bash")
+    outer.until(lambda: stage.box.format("#{E:@lookout-state}", outer.pane) == "executing_tool")
+
+
 def test_a_background_job_and_attaching_to_it(stage, witness):
     box = stage.box
     shell = stage.shell("job")
