@@ -13,7 +13,7 @@ from tmux_lookout.errors import AgentGone, LookoutError
 
 EXIT_FAILED, EXIT_GONE, EXIT_TIMED_OUT = 1, 3, 124
 _COMMANDS = """start stop list board demo jump snooze answer watch wait state-files schema
-    doctor completion relay"""
+    restore doctor completion relay"""
 
 
 def _server_options(function: Callable[..., Any]) -> Callable[..., Any]:

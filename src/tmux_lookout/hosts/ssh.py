@@ -33,8 +33,8 @@ _USUAL_PLACES = (
     "/opt/homebrew/bin",
     "/usr/local/bin",
     "/home/linuxbrew/.linuxbrew/bin",
-    "$HOME/.tmux/plugins/tmux-lookout/bin",
-    "${XDG_CONFIG_HOME:-$HOME/.config}/tmux/plugins/tmux-lookout/bin",
+    "$HOME/.tmux/plugins/tmux-lookout/tmux",
+    "${XDG_CONFIG_HOME:-$HOME/.config}/tmux/plugins/tmux-lookout/tmux",
 )
 _CHUNK = 16 * 1024
 _BREATH = 0.002

@@ -41,6 +41,10 @@ class Server:
         """Runs the commands in as few calls as will hold them, and returns the lines printed."""
         return [line for arguments in _calls(commands) for line in self._call(arguments)]
 
+    def start(self, command: Command) -> list[str]:
+        """Runs a `new-session`, for which tmux starts the server if there is none."""
+        return self._call(next(_calls([command])), flags="-u")
+
     def ask(self, *commands: Command) -> list[list[str]]:
         """Like `run`, with each command's lines apart."""
         divider = ("display-message", "-p", _DIVIDER)
@@ -50,6 +54,8 @@ class Server:
                 answers.append([])
             else:
                 answers[-1].append(line)
+        if len(answers) <= len(commands):  # a client exits with 0 if its server ends meanwhile
+            raise self._error("lost server")
         return answers[:-1]
 
     def expand(self, template: str) -> str:
@@ -67,11 +73,11 @@ class Server:
     def at_least(self, version: str) -> bool:
         return is_at_least(self.version, version)
 
-    def _call(self, arguments: list[str]) -> list[str]:
+    def _call(self, arguments: list[str], flags: str = "-uN") -> list[str]:
         if self.program is None:
             raise NoServer(f"tmux is not on the PATH: install tmux {OLDEST} or newer")
         # -u keeps text whole in the C locale. -N keeps `list-keys` from starting a server.
-        done = self._tmux.cmd("-uN", *arguments)
+        done = self._tmux.cmd(flags, *arguments)
         if done.returncode:
             raise self._error(" ".join(done.stderr))
         # tmux 3.4 alone prints a backslash before what looks like a shell variable.

@@ -1,19 +1,19 @@
 """Starts and stops the watcher of a tmux server."""
 
 import contextlib
-import fcntl
 import itertools
 import os
 import secrets
 import shlex
 import sys
 import time
-from collections.abc import Iterator
 
 import psutil
 
 from tmux_lookout import link, places
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.locking import locked
+from tmux_lookout.restore import store
 from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.server import OLDEST, Server, set_variable
 from tmux_lookout.watcher import build
@@ -55,6 +55,7 @@ def stop(server: Server) -> None:
     with _one_at_a_time(server):
         _end_watcher(server)
         wiring.unwire(server)
+        store.forget_server(server)
 
 
 def require_new_enough(server: Server) -> None:
@@ -64,15 +65,8 @@ def require_new_enough(server: Server) -> None:
         )
 
 
-@contextlib.contextmanager
-def _one_at_a_time(server: Server) -> Iterator[None]:
-    """Locks the socket's folder, which leaves no file behind and works on a full disk."""
-    descriptor = os.open(os.path.dirname(server.socket), os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+def _one_at_a_time(server: Server) -> contextlib.AbstractContextManager[None]:
+    return locked(os.path.dirname(server.socket))
 
 
 def _running_build(server: Server) -> str | None:

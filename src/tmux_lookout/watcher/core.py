@@ -15,6 +15,7 @@ from tmux_lookout.monitor.loop import Monitor
 from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.outputs.state_files import StateFiles
+from tmux_lookout.restore.keeper import Keeper
 from tmux_lookout.tmux import hooks, layout, options, render, wiring
 from tmux_lookout.tmux.display import Display
 from tmux_lookout.tmux.layout import Client, Layout
@@ -87,6 +88,7 @@ class Watcher:
         self._alerter = Alerter(self._monitor.scene, self._claims, float(alerted))
         self._service = Service(server.socket, partial(self._post, self._hear))
         self._wishes = Wishes(server, self._monitor)
+        self._keeper = Keeper(server, self._monitor.scene.roster.agents)
         self._fleet = Fleet(server.socket, self._monitor.post, self._monitor.picture.put)
         self._fleet.configure(settings)
         self._absent: dict[str, Absence] | None = None
@@ -113,6 +115,7 @@ class Watcher:
                 self._publish(monitor.step(self._alerter.due_in))
         finally:
             self._fleet.close()
+            self._keeper.close()
             self._state_files.close()
             self._guest.close()
 
@@ -137,6 +140,7 @@ class Watcher:
         self._display.flush()
         if not few:
             self._state_files.update(changes)
+        self._keeper.update(changes)
         self._alerter.update(changes, first=first)
         self._display.put("LOOKOUT_ALERTED", str(self._alerter.old_before))
         self._display.flush()

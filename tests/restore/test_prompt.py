@@ -1,0 +1,40 @@
+import pytest
+
+from rig import until
+from tmux_lookout.restore.prompt import is_idle
+from tmux_lookout.tmux.server import Server
+
+
+@pytest.fixture
+def idle(tmux):
+    """Whether pane %1, a bash that has shown its prompt, is idle."""
+    tmux.tmux("new-window", "-d", "-e", "PS1=me@box:~$ ", "bash --norc")
+    server = Server(str(tmux.socket))
+    until(lambda: is_idle(server, "%1"))
+    return lambda: is_idle(server, "%1")
+
+
+@pytest.mark.parametrize(
+    ("keys", "shown"),
+    [
+        ("printf 'A%s$ ' 1; sleep 100\n", "A1$"),
+        ("printf 'A%s$ ' 1; read x\n", "A1$"),
+        ("printf 'A%s$ ' 1; while :; do :; done\n", "A1$"),
+        ("exec sh -c \"printf 'A%s$ ' 1; read x\"\n", "A1$"),
+        ("rm -rf ", "rm -rf"),
+        ("true &&\n", "\n>"),
+    ],
+    ids=["command", "read", "loop", "script", "half typed", "continued"],
+)
+def test_a_shell_that_is_at_work_or_typed_in_is_not_idle(tmux, idle, keys, shown):
+    tmux.tmux("send-keys", "-t", "%1", "-l", keys)
+    until(lambda: shown in tmux.tmux("capture-pane", "-pt", "%1"))
+    assert not idle()
+
+
+@pytest.mark.parametrize(
+    "command", ["copy-mode -t %1", "select-pane -d -t %1", "set -w -t %1 synchronize-panes on"]
+)
+def test_a_pane_whose_keys_would_go_astray_is_not_idle(tmux, idle, command):
+    tmux.tmux(*command.split())
+    assert not idle()
