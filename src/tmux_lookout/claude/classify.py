@@ -25,7 +25,7 @@ class Evidence:
     """Its pid file as last read; None if it has only ever had a `.key` file."""
     key_written_at: float | None = None
     is_computing: bool = False
-    """Whether it wants the processor or the disk right now. Only asked while it has no pid file."""
+    """Whether it has just been at work. Only asked while it has no pid file."""
     file_lost_at: float | None = None
     died_at: float | None = None
     stopped: bool = False

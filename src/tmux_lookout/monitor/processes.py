@@ -16,6 +16,7 @@ from tmux_lookout.claude.pidfile import PidFile
 
 # Start times are rounded to the second, and so is the boot time that Linux derives them from.
 _ROUNDING = 2.0
+_AT_REST_AFTER = 0.5
 
 
 class Condition(Enum):
@@ -35,6 +36,8 @@ class Process:
         self._ticks = None
         if psutil.LINUX:
             self._ticks = round((self.started - psutil.boot_time()) * os.sysconf("SC_CLK_TCK"))
+        self._cpu_used: float | None = None
+        self._computed_at = 0.0
         self.identity = f"{pid}:{int(self.started) if self._ticks is None else self._ticks}"
 
     def wrote(self, file: PidFile) -> bool:
@@ -62,15 +65,18 @@ class Process:
         except psutil.Error:
             return None
 
-    def is_computing(self) -> bool:
-        """Always false on macOS, which calls every process that is not stopped running."""
+    def is_computing(self, now: float) -> bool:
+        """Whether it wants the processor or the disk, or has had a turn in the last moments."""
         try:
-            return psutil.LINUX and self._handle.status() in (
-                psutil.STATUS_RUNNING,
-                psutil.STATUS_DISK_SLEEP,
-            )
+            status, used = self._handle.status(), sum(self._handle.cpu_times()[:4])
         except psutil.Error:
             return False
+        # macOS calls every process that is not stopped running.
+        is_runnable = psutil.LINUX and status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        if is_runnable or self._cpu_used not in (None, used):
+            self._computed_at = now
+        self._cpu_used = used
+        return now < self._computed_at + _AT_REST_AFTER
 
     def condition(self, *, may_be_reused: bool) -> Condition:
         try:

@@ -79,7 +79,7 @@ class Tracked:
             process=self.process.identity if self.process else str(self.pid),
             file=self.file,
             key_written_at=self.key_written_at,
-            is_computing=not self.file and self.process is not None and self.process.is_computing(),
+            is_computing=bool(not self.file and self.process and self.process.is_computing(now)),
             file_lost_at=lost_at,
             died_at=self.died_at,
             stopped=self.stopped,
