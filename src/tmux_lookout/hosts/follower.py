@@ -71,7 +71,7 @@ class Follower:
             match channel.receive():
                 case wire.Hello(server):
                     is_here = server is not None and server == wire.identity(self._tmux_socket)
-                case wire.Put(entry) if not is_here and entry.agent.host is None:
+                case wire.Put(entry) if not is_here and _is_its_own(entry):
                     batch[entry.agent.pid] = wire.bounded(entry)
                 case wire.Gone(pid) if pid in self._present or pid in batch:
                     batch[pid] = None
@@ -108,3 +108,7 @@ class Follower:
             if is_news and not self._is_notified:
                 self._is_notified = True
                 self._notify()
+
+
+def _is_its_own(entry: Entry) -> bool:
+    return entry.agent.host is None and 0 < entry.agent.pid < 2**31
