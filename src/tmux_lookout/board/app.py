@@ -15,7 +15,7 @@ from textual.timer import Timer
 
 from tmux_lookout import text, words
 from tmux_lookout.agent import Entry, Group, Key, in_queue_order
-from tmux_lookout.board import card, frame
+from tmux_lookout.board import frame
 from tmux_lookout.board.canvas import Canvas
 from tmux_lookout.board.frame import Frame, Notice, View
 from tmux_lookout.board.guard import Guard
@@ -173,13 +173,13 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         if self._is_answering:
             return
         if dialog is None:
-            refusal = "No dialog to answer"
+            refusal = "it shows no dialog"
         elif not is_read:
-            refusal = "Too soon: read it, then press again"
+            refusal = "too soon; read it, then press again"
         elif action == "choose" and key not in labels:
-            refusal = f"It has no choice {key}"
+            refusal = f"it has no choice {key}"
         elif action != "deny" and not self._frame.shows_dialog:
-            refusal = card.CANNOT_FIT
+            refusal = "it does not fit here, and Enter goes there"
         else:
             label = labels.get(key, "")
             self._is_answering = True
@@ -188,7 +188,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
                 entry, lambda back: back.answer(entry, dialog.id, action, label), self._answered
             )
             return
-        self._say(Notice(refusal, is_error=True))
+        self._say(_about(entry, f"not answered: {refusal}", is_error=True))
 
     def _answered(self) -> None:
         self._is_answering = False
@@ -216,7 +216,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
                 said, is_error = str(error), True
             self._tell(then)
             if said:
-                self._tell(self._say, Notice(f"{words.name(entry.agent)}: {said}", is_error))
+                self._tell(self._say, _about(entry, said, is_error))
 
         self._aside(do)
 
@@ -294,6 +294,14 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._is_up.wait()
         if self.call_later(apply):
             done.wait()
+
+
+def _about(entry: Entry, message: str, is_error: bool) -> Notice:
+    """It names the agent, since the selection may have moved on."""
+    name = words.name(entry.agent)
+    if not message.startswith(f"{name} "):
+        message = f"{text.cut(name, 24)}: {message}"
+    return Notice(message, is_error)
 
 
 def _raise(error: Exception) -> None:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from rich.segment import Segment
+
 from tmux_lookout import text, words
 from tmux_lookout.agent import Dialog, Entry, Group
 from tmux_lookout.board.lines import BOLD, GREY, WARNING, Line, rule, span, wrap
@@ -27,7 +29,7 @@ def draw(entry: Entry, columns: int, most_lines: int) -> Card:
     about = [[span(f" {where}", GREY)]]
     if agent.dialog is None:
         body = _wrapped(words.detail(agent), room)
-        if agent.group is Group.WAITING:
+        if agent.group is Group.WAITING and entry.reachable:
             body += [[span(f" {line}", GREY)] for line in wrap(_NO_DIALOG, room)]
         return Card([*title, *about, [], *body][:most_lines])
     dialog = agent.dialog
@@ -37,12 +39,13 @@ def draw(entry: Entry, columns: int, most_lines: int) -> Card:
     if not dialog.complete:
         body += _warning(CANNOT_READ, room)
     choices = _choices(dialog, room)
+    is_wide_enough = all(Segment.get_line_length(line) <= columns for line in body)
     for lines in (
         [*title, *about, [], *body, [], *choices],
         [*title, *about, *body, *choices],
         [*title, *body, *choices],
     ):
-        if len(lines) <= most_lines:
+        if is_wide_enough and len(lines) <= most_lines:
             return Card(lines, shows_all=True)
     warning = _warning(CANNOT_FIT, room)
     return Card([*[*title, *body][: max(most_lines - len(warning), 0)], *warning][:most_lines])

@@ -41,14 +41,15 @@ class Frame(NamedTuple):
 
 def draw(view: View, columns: int, height: int) -> Frame:
     below_header = [rule("", columns)] if height >= _RULE_FROM else []
-    footer = _footer(view, columns, max(height // 5, 2))
+    footer_lines = len(_footer(view, columns, height, shows_dialog=False))
     top = 1 + len(below_header)
-    room = max(height - top - len(footer), 0)
+    room = max(height - top - footer_lines, 0)
     if entry := view.listing.selected:
         body, shown, shows_dialog = _body(view, entry, columns, room)
     else:
         why = wrap(_why_empty(view.listing), max(columns - 2, 1))
         body, shown, shows_dialog = [[span(f" {line}")] for line in why], range(0), False
+    footer = _footer(view, columns, height, shows_dialog=shows_dialog)
     lines = [_header(view, shown, columns), *below_header, *_exactly(body, room), *footer]
     each = rows.lines_per_row(columns)
     row_at = {top + y: shown[y // each] for y in range(len(shown) * each)}
@@ -123,10 +124,12 @@ def _side_by_side(left: list[Line], right: list[Line], columns: int, height: int
     ]
 
 
-def _footer(view: View, columns: int, most_lines: int) -> list[Line]:
+def _footer(view: View, columns: int, height: int, *, shows_dialog: bool) -> list[Line]:
     """A notice lies over the rule and the keys, so that nothing moves when it comes and goes."""
-    lines = [rule("", columns), *keys.draw(view.listing.selected, view.is_filtering, columns)]
-    lines = lines[:most_lines]
+    offered = keys.draw(
+        view.listing.selected, columns, is_filtering=view.is_filtering, shows_dialog=shows_dialog
+    )
+    lines = [rule("", columns), *offered][: max(height // 5, 2)]
     if view.notice:
         style = WARNING if view.notice.is_error else GROUPS[Group.DONE]
         room = max(columns - 2, 1)

@@ -7,7 +7,9 @@ _ALL_KEYS_FROM = 50
 _WHILE_FILTERING = [("enter", "keep filter"), ("esc", "clear"), ("↑↓", "move")]
 
 
-def draw(entry: Entry | None, is_filtering: bool, columns: int) -> list[Line]:
+def draw(
+    entry: Entry | None, columns: int, *, is_filtering: bool, shows_dialog: bool
+) -> list[Line]:
     """Always as many lines as the fullest set takes, so that the list keeps its height."""
     agent = entry.agent if entry else None
     dialog = agent.dialog if agent else None
@@ -15,9 +17,9 @@ def draw(entry: Entry | None, is_filtering: bool, columns: int) -> list[Line]:
     choices = min(len(dialog.choices), 9) if dialog else 0
     offered = (
         ("enter", "go", entry),
-        ("y", "allow", dialog and dialog.complete and not is_question),
+        ("y", "allow", dialog and dialog.complete and shows_dialog and not is_question),
         ("n", "deny", dialog),
-        (f"1-{choices}", "choose", choices),
+        (f"1-{choices}", "choose", choices and shows_dialog),
         (
             "s",
             "wake  " if entry and entry.snoozed else "snooze",

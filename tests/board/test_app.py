@@ -1,0 +1,294 @@
+"""The board as a user meets it: on a terminal, beside a real tmux server and client."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from rig import until
+from tmux_lookout.board.card import CANNOT_FIT
+from tmux_lookout.board.guard import READING_TAKES
+from tmux_lookout.demo.steps import Command, Question
+
+DOWN, ENTER, ESCAPE = "\x1b[B", "\r", "\x1b"
+
+
+def open_board(box, **size):
+    board = box.terminal("lookout", "board", **size)
+    board.shows("q quit")
+    return board
+
+
+def selects(board, name):
+    board.until(lambda: any(line[0] == ">" and f" {name} " in line for line in board.lines))
+
+
+def read(board, text, takes=READING_TAKES):
+    """Waits as long as the board wants a dialog to be in view."""
+    board.shows(text)
+    time.sleep(takes)
+
+
+def write_to_pane(box, agent, data):
+    Path(box.format("#{pane_tty}", agent.pane)).write_text(data)
+
+
+def push(branch="main", lasts=1000):
+    return Command(f"git push origin {branch}", "pushed", lasts, asks="Push")
+
+
+@pytest.mark.parametrize("has_watcher", [True, False])
+def test_it_follows_the_queue_and_the_selection_stays_on_its_agent(tmux, has_watcher):
+    first, second = tmux.agent("first", "waiting"), tmux.agent("second", "busy")
+    if has_watcher:
+        tmux.lookout("start")
+    board = open_board(tmux)
+    selects(board, "first")
+    second.wait(ago=600)
+    first.set("busy")
+    board.until(lambda: "permission  10m  second" in board.lines[2] and "first" in board.lines[3])
+    selects(board, "first")
+    first.leave()
+    tmux.tmux("kill-pane", "-t", first.pane)
+    selects(board, "second")
+
+
+def test_an_age_ticks_by_itself(tmux):
+    tmux.agent("api").wait(ago=56)
+    open_board(tmux).shows("  1m  api")
+
+
+def test_with_no_tmux_server_and_no_agents_it_says_so(box):
+    board = open_board(box)
+    board.shows("No agents.")
+    box.agent("outside", "waiting", where=None)
+    board.shows("No preview")
+    board.type(ENTER)
+    board.shows("outside: no tmux server runs")
+
+
+@pytest.mark.parametrize("key", ["q", ESCAPE, "\x03"])
+def test_it_leaves(tmux, key):
+    board = open_board(tmux)
+    board.type(key)
+    assert board.process.wait(10) == 0
+
+
+def test_with_no_terminal_it_says_what_to_use(box):
+    done = box.lookout("board", check=False)
+    assert done.returncode == 1
+    assert "lookout list" in done.stderr
+
+
+def test_the_filter_narrows_as_you_type_and_its_letters_are_no_commands(tmux):
+    for name in ("api", "query-any", "web"):
+        tmux.agent(name)
+    board = open_board(tmux)
+    board.shows("web")
+    board.type("/QUERY")
+    board.until(lambda: "web" not in board.text and "api" not in board.text)
+    selects(board, "query-any")
+    board.type("zz")
+    board.shows("No agent matches")
+    board.type("\x7f\x7f")
+    selects(board, "query-any")
+    board.type(ESCAPE)
+    board.shows("web")
+    selects(board, "query-any")
+
+
+def test_tab_and_the_mouse_select(tmux):
+    for name, status in (("one", "waiting"), ("two", "waiting"), ("three", "busy")):
+        tmux.agent(name, status)
+    board = open_board(tmux)
+    selects(board, "one")
+    for name in ("two", "one"):
+        board.type("\t")
+        selects(board, name)
+    board.type("\x1b[<0;30;5M\x1b[<0;30;5m")
+    selects(board, "three")
+    board.type("\x1b[<64;30;5M")
+    selects(board, "two")
+
+
+def test_the_preview_is_live_and_in_colour(tmux):
+    agent = tmux.agent("api")
+    board = open_board(tmux)
+    selects(board, "api")
+    for word in ("before", "after"):
+        write_to_pane(tmux, agent, f"\x1b[31m{word}\x1b[m\n")
+        board.shows(word)
+    y, line = next((y, line) for y, line in enumerate(board.lines) if "after" in line)
+    assert board.screen.buffer[y][line.index("after")].fg == "red"
+
+
+def test_it_asks_and_draws_nothing_while_nothing_changes(tmux):
+    agent = tmux.agent("api")
+    agent.set("idle", ago=7200)
+    write_to_pane(tmux, agent, "old news\n")
+    os.utime(tmux.format("#{pane_tty}", agent.pane), (0, 0))
+    tmux.lookout("start")
+    tmux.tmux("set-hook", "-g", "after-capture-pane", "set -ga @captures x")
+    board = open_board(tmux)
+    board.shows("old news")
+    drawn = len(board.output)
+    time.sleep(2)
+    assert tmux.format("#{@captures}") == "x"
+    assert len(board.output) == drawn
+    write_to_pane(tmux, agent, "fresh news\n")
+    board.shows("fresh news")
+
+
+def test_names_and_screens_stay_text(tmux):
+    agent = tmux.agent("[b]x[/] \x1b]0;owned\x07", "waiting", cwd="/[red]y")
+    write_to_pane(tmux, agent, "[link=z]\x1b]8;;http://localhost/\x1b\\words\x1b]8;;\x1b\\\n")
+    board = open_board(tmux)
+    board.shows("[link=z]words")
+    assert "[b]x[/]  ]0;owned" in board.lines[2]
+    assert "/[red]y" in board.lines[2]
+    assert b"\x1b]0;owned" not in board.output
+    assert b"localhost" not in board.output
+
+
+def test_the_pickers_popup_jumps_and_closes(tmux, client):
+    tmux.agent("one", "waiting")
+    two = tmux.agent("two", "waiting")
+    client.shows("◆ 2")
+    client.press("W")
+    client.shows("Board")
+    client.type("b")
+    client.shows("q quit")
+    client.type(DOWN + ENTER)
+    client.until(lambda: tmux.pane_of(client) == two.pane)
+    client.loses("q quit")
+
+
+def test_a_sidebar_jumps_and_stays(tmux, client):
+    agent = tmux.agent("api", "waiting")
+    sidebar = tmux.tmux("split-window", "-hl", "40", "-PF", "#{pane_id}", "lookout", "board")
+    client.shows("s snooze")
+    client.type(ENTER)
+    client.until(lambda: tmux.pane_of(client) == agent.pane)
+    tmux.tmux("send-keys", "-t", sidebar, "s")
+    until(lambda: "snoozed" in tmux.tmux("capture-pane", "-p", "-t", sidebar))
+
+
+def test_with_no_client_a_jump_attaches_the_boards_terminal(tmux):
+    agent = tmux.agent("api", "waiting")
+    board = open_board(tmux)
+    selects(board, "api")
+    board.type(ENTER)
+    board.until(lambda: tmux.pane_of(board) == agent.pane)
+
+
+def test_snooze_and_wake(tmux, client):
+    tmux.agent("api", "waiting")
+    client.shows("◆ 1")
+    board = open_board(tmux)
+    selects(board, "api")
+    board.type("s")
+    board.shows("◆ snoozed")
+    client.until(lambda: "api" not in client.status)
+    board.type("s")
+    client.until(lambda: "◆ 1 api" in client.status)
+
+
+def test_a_themes_icons_are_used(tmux):
+    tmux.tmux("source-file", Path(__file__).parents[2] / "tmux/themes/ascii.conf")
+    tmux.agent("api", "waiting")
+    open_board(tmux).shows("? permission")
+
+
+def test_it_follows_the_terminals_size(tmux, client):
+    tmux.agent("api", "waiting", cwd="/srv/api")
+    pane = tmux.tmux("split-window", "-hl", "120", "-PF", "#{pane_id}", "lookout", "board")
+    client.shows("1 waiting")
+    tmux.tmux("resize-pane", "-t", pane, "-x", "40")
+    client.loses("1 waiting")
+    client.shows("q quit")
+
+
+@pytest.mark.parametrize(
+    ("key", "step", "outcome"),
+    [
+        ("y", push(lasts=0), "pushed"),
+        ("n", push(), "Interrupted"),
+        ("2", Question("Kind", "Which one?", (("Red", "a"), ("Blue", "b")), 0), "└ Blue"),
+    ],
+    ids=["allow", "deny", "choose"],
+)
+def test_answers(tmux, client, asker, key, step, outcome):
+    asker("api", step)
+    board = open_board(tmux)
+    read(board, "n deny")
+    board.type(key)
+    board.shows("api: answered")
+    board.shows(outcome)
+
+
+def test_it_answers_in_a_popup_over_the_agents_own_pane(tmux, client, asker):
+    agent = asker("api", push())
+    client.shows("◆ 1")
+    client.press("g")
+    client.until(lambda: tmux.pane_of(client) == agent.pane)
+    client.press("W")
+    client.shows("Board")
+    client.type("b")
+    read(client, "y allow")
+    client.type("y")
+    client.shows("api: answered")
+
+
+def test_a_key_does_nothing_just_after_the_dialog_has_changed(tmux, client, asker):
+    tmux.customize_python("from tmux_lookout.board import guard; guard.READING_TAKES = 3")
+    agent = asker("api", push("one", lasts=0.2), push("two"))
+    board = open_board(tmux)
+    read(board, "y allow", takes=3)
+    tmux.tmux("send-keys", "-t", agent.pane, "1")
+    board.until(lambda: "origin two" in board.lines[2] and "y allow" in board.text)
+    board.type("y")
+    board.shows("too soon")
+    assert tmux.record(agent.pid)["dialog"]["text"] == "git push origin two"
+
+
+def test_a_word_typed_without_the_slash_answers_nothing(tmux, client, asker):
+    agent = asker("api", push())
+    board = open_board(tmux)
+    read(board, "y allow")
+    board.type("deploy")
+    board.shows("too soon")
+    assert tmux.record(agent.pid)["state"] == "awaiting_permission"
+
+
+def test_a_command_that_does_not_fit_can_only_be_denied(tmux, client, asker):
+    agent = asker("api", Command("echo " + "word " * 150 + "; rm x", "", asks="Say it"))
+    board = open_board(tmux, columns=40, rows=16)
+    read(board, CANNOT_FIT)
+    assert "y allow" not in board.text
+    board.type("y")
+    read(board, "api: not answered")
+    assert tmux.record(agent.pid)["state"] == "awaiting_permission"
+    board.type("n")
+    tmux.record(agent.pid, state="idle_repl")
+
+
+def test_a_refusal_is_shown_with_its_reason(tmux, client, asker):
+    agent = asker("api", push())
+    board = open_board(tmux)
+    read(board, "y allow")
+    tmux.tmux("copy-mode", "-t", agent.pane)
+    board.type("y")
+    board.shows("api: its pane is in copy mode")
+
+
+def test_five_hundred_agents(tmux, client):
+    agents = [tmux.agent(f"agent-{n}", where=None) for n in range(500)]
+    board = open_board(tmux)
+    board.shows("500 idle", timeout=60)
+    board.type("G")
+    board.shows("500/500")
+    agents[250].wait()
+    board.shows("1 waiting")
+    board.type("g")
+    selects(board, "agent-250")
