@@ -10,10 +10,10 @@ _KEYS = (
 
 
 def page(prefix: str) -> str:
-    """At most 39 columns wide, which is half of a small terminal."""
+    """With the prompt it fills 39 by 10 cells, which is its pane on a small terminal."""
     keys = [f" \x1b[1m{prefix} {key}\x1b[m  {meaning}" for key, _, meaning in _KEYS]
     title = " \x1b[1mThese 13 agents are simulated.\x1b[m"
-    return "\n".join(["", title, "", *keys, "", " Answer a dialog, or run lookout here.", "", ""])
+    return "\n".join([title, "", *keys, "", " Answer a dialog, or run lookout here.", ""])
 
 
 def status_line(prefix: str) -> str:

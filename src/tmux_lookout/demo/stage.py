@@ -101,6 +101,7 @@ def _settings(prefix: str) -> list[Command]:
         "prefix2": "C-b",
         "escape-time": "20",
         "default-terminal": "screen-256color",
+        "default-command": "/bin/sh",  # a login shell would take lookout off the PATH
         "mouse": "on",
         "status": "2",
         "status-style": "fg=colour252,bg=colour237",
