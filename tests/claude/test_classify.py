@@ -96,9 +96,17 @@ def test_a_headless_run_is_never_done(agent, watch):
 def test_the_pid_file_alone_tells_a_finished_turn(agent, watch):
     watch.set("idle", ago=5)
     assert watch.state() == ("idle_repl", "idle")
-    watch.set("busy")
+    watch.set("busy", ago=2)
     watch.set("idle")
     assert watch.state(after=0) == ("idle_repl", "done")
+
+
+def test_only_the_first_turn_can_end_before_there_is_a_transcript(watch):
+    for expected in ("working", "done"):
+        watch.set("busy")
+        watch.set("idle")
+        assert watch.state(after=0)[1] == expected
+        assert watch.state()[1] == "done"
 
 
 def test_a_turn_too_quick_to_be_seen_is_done(agent, watch):

@@ -199,7 +199,7 @@ def _ending(evidence: Evidence, file: PidFile, now: float) -> Verdict | None:
         return None
     if evidence.activity is None:
         # The first turn can be over before there is a transcript.
-        is_untold = history.changed_at - (file.prompted_at or 0) < _ENDING_PATIENCE
+        is_untold = history.turns == 1 and history.changed_at - history.busy_at < _ENDING_PATIENCE
     else:
         main = evidence.activity.main
         is_untold = main.turn is Turn.OPEN or (bool(main.turn) and main.ended_at < history.busy_at)

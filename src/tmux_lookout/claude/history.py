@@ -24,6 +24,8 @@ class History(Struct, frozen=True, omit_defaults=True):
     """When it became busy, if it is busy or has been nothing but at the prompt since."""
     finished_at: float | None = None
     """When the latest turn was seen to go from busy to idle."""
+    turns: int = 0
+    """How many turns of this session were seen to end."""
     own_menu: bool = False
     """The menu now open was seen to open from an idle prompt."""
 
@@ -43,7 +45,8 @@ class History(Struct, frozen=True, omit_defaults=True):
         if (file.status, file.waiting_for) == (self.status, self.waiting_for) and not missed_turn:
             return self
         was = "busy" if missed_turn else self.status
-        if was == "busy" and file.status in _AT_PROMPT:
+        has_ended = was == "busy" and file.status in _AT_PROMPT
+        if has_ended:
             busy_at = file.prompted_at if missed_turn else self.busy_at
         just_finished = self.finished_at is not None and now - self.finished_at < _QUICKEST_HAND
         own_menu = file.waiting_for == MENU and was in _AT_PROMPT and not just_finished
@@ -58,5 +61,6 @@ class History(Struct, frozen=True, omit_defaults=True):
             changed_at=now,
             busy_at=busy_at,
             finished_at=finished_at,
+            turns=self.turns + has_ended,
             own_menu=own_menu,
         )
