@@ -4,7 +4,7 @@ import contextlib
 import statistics
 import time
 
-from bench.measure import against, cpu_ms, median, percentile, samples, table, timed, to_screen
+from bench.measure import against, cpu_ms, median, percentile, samples, table, timed
 from bench.office import Office
 from rig.sshd import Sshd
 
@@ -26,8 +26,8 @@ def run():
         everybody = f"○ {HOSTS * AGENTS + 1}"
         joined = timed(lambda: (here.lookout("start"), here.client.shows(everybody, 120)))
         time.sleep(5)
-        waits = samples(100, lambda number: wait_to_screen(here, far_agents[number % HOSTS]))
-        local = median(31, lambda _: wait_to_screen(here, here.agents[0]))
+        waits = samples(100, lambda number: here.wait_to_screen(far_agents[number % HOSTS]))
+        local = median(31, lambda _: here.wait_to_screen(here.agents[0]))
         listing = median(9, lambda _: timed(lambda: here.lookout("list", "--json")))
         time.sleep(10)
         before = cpu_ms(here.server)
@@ -44,10 +44,3 @@ def run():
         "Idle CPU here with tmux and ssh, ms a minute": idle,
     }
     table([f"{HOSTS} hosts of {AGENTS}"], {label: [value] for label, value in rows.items()})
-
-
-def wait_to_screen(here, agent):
-    took = to_screen(here.client, "◆ 1 ", agent.wait)
-    agent.set("idle")
-    here.client.loses("◆")
-    return took
