@@ -102,6 +102,9 @@ def test_a_parked_conversation_is_one_agent_on_its_pane(stage, witness):
     job = job_of(stage, claude)
     claude.until(lambda: job.file.get("status") == "idle" and "Hello." in claude.screen)
     claude.keys("Enter")
+    claude.shows("manual mode on")
+    # Opened while it still starts, 2.1.358 draws only a part of the job. A new size redraws it.
+    stage.box.tmux("resize-window", "-t", claude.pane, "-x", 100)
     claude.shows("● Hello.")
     job.play(bash(PUSH[2], gap=LATE))
     record = witness.sees_dialog(job, *PUSH)
