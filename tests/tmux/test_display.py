@@ -35,7 +35,7 @@ def test_the_pending_call_is_in_the_segment_and_on_the_border(client, tmux):
     agent = tmux.agent("api", "busy", where=SPLIT)
     agent.prompt("ship it")
     agent.call("Bash", {"command": "git push origin main"})
-    client.shows("● running api · Bash: git push origin main")
+    client.shows("● running  api · Bash: git push origin main")
     agent.wait()
     client.shows("◆ permission  api · Bash: git push origin main · <1m")
     client.until(lambda: "Bash: git push origin main" in client.status)
@@ -71,7 +71,7 @@ def test_borders_and_marks_only_where_an_agent_is(client, tmux):
     tmux.expect("#{pane-border-status}", "top", agent.pane)
     assert tmux.format("#{pane-border-status}#{E:@lookout-mark}#{E:@lookout-label}", "%0") == "off"
     tmux.tmux("join-pane", "-d", "-s", agent.pane, "-t", "%0")
-    client.shows("● working api")
+    client.shows("● working  api")
     tmux.tmux("break-pane", "-d", "-s", agent.pane)
     tmux.expect("#{pane-border-status}#{E:@lookout-mark}", "off", "%0")
 

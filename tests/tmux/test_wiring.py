@@ -5,6 +5,8 @@ import re
 import pytest
 
 from rig import until
+from tmux_lookout.tmux import options, wiring
+from tmux_lookout.tmux.server import Server
 
 CONF = """
 set -g status-right 'mine $HOME #[bold]%Y;'
@@ -148,6 +150,30 @@ def test_a_late_theme_and_a_reload(client, tmux):
         assert client.status.count("◆ 1 api") == 1
     tmux.lookout("stop")
     assert tmux.format("#{status-right-length}") == "20"
+
+
+def test_a_theme_that_loads_while_we_wire_loses_nothing(tmux):
+    """The theme's commands are run between each two of our calls in turn."""
+    theme = "set -g status-right 'late {0}' ; set -g status-right-length {0} ; set-hook -g "
+    theme += "session-renamed 'setenv -g HOOK {0}'"
+
+    class Interrupted(Server):
+        def run(self, *commands):
+            self.calls += bool(commands)
+            if self.calls == self.interrupt_at and commands:
+                tmux.tmux("if", "-F", "1", theme.format(self.calls))
+            return super().run(*commands)
+
+    server, settings = Interrupted(str(tmux.socket)), options.parse({})
+    for server.interrupt_at in range(1, 28):
+        server.calls = 0
+        wiring.wire(server, settings)
+        wiring.wire(server, settings)
+        wiring.unwire(server)
+        number = server.interrupt_at
+        assert tmux.format("#{status-right} #{status-right-length}") == f"late {number} {number}"
+        assert "status" not in tmux.tmux("show", "-t", "main")
+        assert tmux.tmux("show-hooks", "-t", "main") == ""
 
 
 def test_a_sessions_own_status_and_a_windows_own_border(client, tmux):

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import time
 from pathlib import Path
 
 import psutil
@@ -23,7 +24,7 @@ SPLIT = ("split-window", "-d", "-t", "%0")
 
 def follows_changes(tmux, client, timeout=10):
     agent = tmux.agent("probe", "busy", where=SPLIT)
-    client.shows("● working probe", timeout)
+    client.shows("● working  probe", timeout)
     agent.wait()
     client.shows("◆ permission  probe", timeout)
     return agent
@@ -163,7 +164,7 @@ def test_the_folder_is_missing_and_later_made_again(client, tmux):
     shutil.rmtree(tmux.config_dir)
     agent.path.parent.mkdir(parents=True)
     agent.set("busy")
-    client.shows("● working probe")
+    client.shows("● working  probe")
     agent.wait()
     client.shows("◆ permission  probe")
 
@@ -182,7 +183,7 @@ def test_file_events_overflow(client, tmux):
             b.write(b".")
     agent.set("busy")
     watcher.resume()
-    client.shows("● working probe")
+    client.shows("● working  probe")
 
 
 NO_WATCHES_LEFT = """
@@ -221,7 +222,7 @@ def test_without_inotify(tmux, system, monkeypatch):
     agent = follows_changes(tmux, client)
     agent.set("busy")
     agent.prompt("go")
-    client.shows("● working probe")
+    client.shows("● working  probe")
     agent.call("Bash", {"command": "make"})
     client.shows("Bash: make")
     os.kill(agent.pid, signal.SIGKILL)
@@ -261,7 +262,7 @@ def test_a_respawned_pane(client, tmux):
     tmux.tmux("respawn-pane", "-k", "-t", old.pane, "sleep", "1000")
     new = type(old)(tmux.config_dir, int(tmux.format("#{pane_pid}", old.pane)), "new", "/w")
     new.set("busy")
-    client.shows("● working new")
+    client.shows("● working  new")
 
 
 def test_clients_come_and_go_in_the_middle_of_updates(client, tmux):
@@ -270,7 +271,7 @@ def test_clients_come_and_go_in_the_middle_of_updates(client, tmux):
         visitor = tmux.attach()
         visitor.process.kill()
         agent.set("busy")
-        client.shows("● working probe")
+        client.shows("● working  probe")
         agent.wait()
         client.shows("◆ permission  probe")
 
@@ -285,7 +286,7 @@ def test_tmux_is_slow_to_answer(client, tmux):
         assert [record["state"] for record in tmux.records()] == ["background_shell"]
     finally:
         server.resume()
-    client.shows("● shell probe")
+    client.shows("● shell  probe")
 
 
 def test_waking_from_sleep_stalls_nobody(tmux):
@@ -304,13 +305,40 @@ def test_waking_from_sleep_stalls_nobody(tmux):
     assert "stalled" not in str(events)
 
 
+def test_setting_the_clock_back_keeps_the_marks_right(tmux, monkeypatch):
+    tmux.customize_python(f"""
+        import os, time
+        real = time.time
+        time.time = lambda: real() - 30 * os.path.exists("{tmux.root}/earlier")
+    """)
+    old, unseen = tmux.agent("old"), tmux.agent("unseen", "busy")
+    old.prompt("go")
+    old.reply("Done.")
+    tmux.lookout("start")
+    unseen.set("idle")
+    tmux.record(unseen.pid, group="done")
+    (tmux.root / "earlier").touch()
+    until(lambda: int(tmux.format("#{e|-:#{LOOKOUT_FRESH_UNTIL},%s}")) <= 30)
+    assert [record["group"] for record in tmux.records()] == ["done", "idle"]
+    client = tmux.attach()
+    client.press("g")
+    tmux.record(unseen.pid, group="idle")
+    client.press("G")
+    real = time.time
+    monkeypatch.setattr(time, "time", lambda: real() - 30)
+    unseen.set("busy")
+    tmux.record(unseen.pid, group="working")
+    unseen.set("idle")
+    tmux.record(unseen.pid, group="done")
+
+
 def test_a_quiet_agent_stalls_and_recovers(client, tmux):
     tmux.tmux("set", "-g", "@lookout-stall-after", "1s")
     agent = tmux.agent("api", "busy", where=SPLIT)
     agent.prompt("go")
     client.shows("▲ stalled  api · quiet <1m")
     tmux.tmux("set", "-g", "@lookout-stall-after", "1h")
-    client.shows("● working api")
+    client.shows("● working  api")
 
 
 def test_a_full_disk_costs_the_files_alone(client, tmux):
@@ -320,7 +348,7 @@ def test_a_full_disk_costs_the_files_alone(client, tmux):
     _, hard = tmux.watcher().rlimit(resource.RLIMIT_FSIZE)
     tmux.watcher().rlimit(resource.RLIMIT_FSIZE, (0, hard))
     agent.set("busy")
-    client.shows("● working probe")
+    client.shows("● working  probe")
     until(lambda: not list(state_file.parent.iterdir()))
     tmux.watcher().rlimit(resource.RLIMIT_FSIZE, (hard, hard))
     agent.wait()

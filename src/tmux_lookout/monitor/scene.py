@@ -61,9 +61,10 @@ class Scene:
         """The machine has slept, or its clock was set."""
         self.awake_since, self._asleep_since = now, min(now - jump, now)
         if jump < 0:
-            self.watched_since += jump
+            # Turns so far carry the old clock's times, and those to come the new one's.
             for tracked in self.roster.agents.values():
-                tracked.looked_at += jump
+                tracked.looked_at = max(tracked.looked_at, self.watched_since)
+            self.watched_since = min(self.watched_since, now)
         self.roster.changed.update(self.roster.agents)
 
     def read_layout(self, *, thorough: bool = False) -> None:
@@ -197,9 +198,12 @@ class Scene:
         self._read_job(tracked, now)
         if not tracked.is_waiting:
             tracked.screen = None
+        if tracked.history.status == "busy" and tracked.died_at is None:
+            tracked.looked_at = min(tracked.looked_at, now)  # in case the clock was set back
         verdict = self._classify(tracked, now)
         if _is_unseen(verdict) and tracked.pane and self.is_looked_at(tracked.pane):
-            tracked.looked_at = time.time()
+            ended_at = verdict.since or 0
+            tracked.looked_at = time.time() if ended_at <= time.time() else ended_at + 1
             verdict = self._classify(tracked, now)
         if tracked.died_at is not None:
             forget_at = _NEVER if tracked.pane else tracked.died_at + CRASH_SHOWN_FOR

@@ -4,7 +4,7 @@ Nothing is saved and restored: our pieces are recognised by their text, so whate
 to the rest of an option is kept.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tmux_lookout.tmux.render import SEGMENT_ROOM
@@ -34,8 +34,7 @@ class Slot(NamedTuple):
         return self.before + theirs + self.after
 
 
-# The second format is empty. It tells our mark from one that the user has placed.
-_MARK = "#{E:@lookout-mark}#{@lookout-placed}"
+_MARK = "#{E:@lookout-mark}#{E:@lookout-after-mark}"
 SLOTS = (
     Slot(
         "status",
@@ -57,30 +56,64 @@ SLOTS = (
 
 def place(server: Server, show: Collection[str]) -> None:
     """Makes the options hold our pieces for the parts in `show`, and for no others."""
-    sessions, windows, *values = server.ask(
-        ("show-options", "-g"),
-        ("show-options", "-gw"),
-        *(("show-options", "-gv", slot.option) for slot in SLOTS),
-    )
-    theirs = "\n".join(line for line in sessions + windows if not line.startswith("@lookout-"))
+    lines = server.run(("show-options", "-g"), ("show-options", "-gw"))
+    theirs = "\n".join(line for line in lines if not line.startswith("@lookout-"))
     for slot in SLOTS:
         theirs = slot.without(theirs)
     wanted = {slot: slot.part in show and slot.format not in theirs for slot in SLOTS}
-    edits: list[Command] = []
-    for slot, lines in zip(SLOTS, values, strict=True):
-        edits += _edit(slot, ("-g",), "\n".join(lines), wanted[slot])
-    server.run(*edits)
-    # What still differs is set on a session or a window of its own.
-    edits = []
-    for slot, target, value in _effective_values(server):
-        edits += _edit(slot, ("-q", "-t", target), value, wanted[slot])
-    server.run(*edits)
+
+    def edit(places: Sequence[tuple[Slot, str | None]]) -> None:
+        settings = _read(server, [(slot.option, target) for slot, target in places])
+        for (slot, _), setting in zip(places, settings, strict=True):
+            if setting:
+                setting.replace(server, slot.edit(setting.value, wanted[slot]))
+
+    edit([(slot, None) for slot in SLOTS])
+    # What still differs may be set on a session or a window of its own.
+    edit(
+        [(s, at) for s, at, value in _effective_values(server) if s.edit(value, wanted[s]) != value]
+    )
     _make_room(server, wanted[SLOTS[0]])
 
 
-def _edit(slot: Slot, scope: tuple[str, ...], value: str, wanted: bool) -> list[Command]:
-    edited = slot.edit(value, wanted)
-    return [] if edited == value else [("set-option", *scope, "--", slot.option, edited)]
+class _Setting(NamedTuple):
+    """An option that is set on `target` itself, or with None globally."""
+
+    option: str
+    target: str | None
+    value: str
+    effective: str
+    """What a format gave for it, which is all that tmux can compare."""
+
+    def replace(self, server: Server, value: str, then: str = "") -> None:
+        """Unless it has changed since it was read: a theme may be loading at this moment."""
+        if value == self.value:
+            return
+        where = ("-t", self.target) if self.target else ()
+        scope = f"-t '{self.target}'" if self.target else "-g"
+        unchanged = f"#{{==:#{{{self.option}}},#{{LOOKOUT_WAS}}}}"
+        change = f"set-option -qF {scope} {self.option} '#{{LOOKOUT_NEW}}' ; {then}"
+        server.run(
+            set_variable("LOOKOUT_WAS", self.effective),
+            set_variable("LOOKOUT_NEW", value),
+            ("if", "-F", *where, unchanged, change),
+            set_variable("LOOKOUT_WAS", None),
+            set_variable("LOOKOUT_NEW", None),
+        )
+
+
+def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Setting | None]:
+    """None for an option that its target only inherits."""
+    questions: list[Command] = []
+    for option, target in places:
+        where = ("-t", target) if target else ()
+        questions.append(("display-message", "-p", *where, f"#{{{option}}}"))
+        questions.append(("show-options", "-qv", *(where or ("-g",)), option))
+    answers = server.ask(*questions)
+    return [
+        _Setting(*place, "\n".join(value), "\n".join(effective)) if value else None
+        for place, effective, value in zip(places, answers[::2], answers[1::2], strict=True)
+    ]
 
 
 def _effective_values(server: Server) -> Iterator[tuple[Slot, str, str]]:
@@ -100,20 +133,16 @@ def _effective_values(server: Server) -> Iterator[tuple[Slot, str, str]]:
 
 def _make_room(server: Server, wanted: bool) -> None:
     """Lengthens status-right, which is full as it comes. A variable notes each length that we set."""
-    sessions = server.run(("list-sessions", "-F", "#{session_id}"))
-    scopes = {"LOOKOUT_LENGTH": ("-g",)} | {f"LOOKOUT_LENGTH_{s[1:]}": ("-t", s) for s in sessions}
-    answers = server.ask(
-        *(("show-options", "-qv", *scope, _LENGTH) for scope in scopes.values()),
-        *(("display-message", "-p", f"#{{{note}}}") for note in scopes),
-    )
-    edits: list[Command] = []
-    for index, (note, scope) in enumerate(scopes.items()):
-        length, ours = "".join(answers[index]), "".join(answers[len(scopes) + index])
-        if wanted and length != ours and 0 < int(length or 0) < 10_000:
-            longer = str(int(length) + SEGMENT_ROOM)
-            edits += [("set-option", "-q", *scope, _LENGTH, longer), set_variable(note, longer)]
-        elif not wanted and ours:
-            if length == ours:
-                edits.append(("set-option", "-q", *scope, _LENGTH, str(int(ours) - SEGMENT_ROOM)))
-            edits.append(set_variable(note, None))
-    server.run(*edits)
+    targets = [None, *server.run(("list-sessions", "-F", "#{session_id}"))]
+    notes = [f"LOOKOUT_LENGTH_{(target or '')[1:]}" for target in targets]
+    lengths = _read(server, [(_LENGTH, target) for target in targets])
+    ours = server.expand(" ".join(f"#{{{note}}}" for note in notes)).split(" ")
+    for note, setting, our_length in zip(notes, lengths, ours, strict=True):
+        if setting is None:
+            continue
+        length, is_ours = int(setting.value), setting.value == our_length
+        if wanted and not is_ours and 0 < length < 10_000:
+            longer = str(length + SEGMENT_ROOM)
+            setting.replace(server, longer, then=f"setenv -gh {note} {longer}")
+        elif is_ours and not wanted:
+            setting.replace(server, str(length - SEGMENT_ROOM), then=f"setenv -ghu {note}")

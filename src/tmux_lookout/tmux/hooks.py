@@ -1,5 +1,7 @@
 """Has tmux tell the watcher of changes: a word in LOOKOUT_NEWS, then a signal."""
 
+from collections.abc import Iterator
+
 from tmux_lookout.tmux.server import Command, Server
 
 LAYOUT, CONFIG = "layout", "config"
@@ -43,42 +45,39 @@ PRESENCE = _presence(_SESSION_HOOKS | _WINDOW_HOOKS)
 
 def install(server: Server, wanted: bool) -> None:
     """Sets or removes ours: globally, and wherever a session's or window's hook hides those."""
-    lines = server.run(("show-hooks", "-g"), ("show-hooks", "-gw"))
-    present = {line.partition(" ")[0] for line in lines}
-    known = {name.partition("[")[0] for name in present}  # older versions lack some
+    listed = _names(server.run(("show-hooks", "-g"), ("show-hooks", "-gw")))
     levels = [
-        ({name: hooks[name] for name in hooks if name in known}, flags, row)
+        ({name: hooks[name] for name in hooks if name in listed}, flags, row)  # old tmux lacks some
         for hooks, flags, row in (
             (_SESSION_HOOKS, (), "#{{session_id}}:{} "),
             (_WINDOW_HOOKS, ("-w",), "#{{W:#{{window_id}}:{} }}"),
         )
     ]
 
-    def edit(name: str, command: str, *scope: str) -> Command:
-        hook = f"{name}[{_INDEX}]"
-        return ("set-hook", *scope, hook, command) if wanted else ("set-hook", "-u", *scope, hook)
+    def edits(there: set[str], hooks: dict[str, str], *scope: str) -> Iterator[Command]:
+        for name in hooks.keys() & there:
+            hook = f"{name}[{_INDEX}]"
+            if wanted and hook not in there:
+                yield "set-hook", *scope, hook, hooks[name]
+            elif hook in there and not wanted:
+                yield "set-hook", "-u", *scope, hook
 
-    server.run(
-        *(
-            edit(name, command, "-g", *flags)
-            for hooks, flags, _ in levels
-            for name, command in hooks.items()
-            if (f"{name}[{_INDEX}]" in present) != wanted
-        )
-    )
+    server.run(*(each for hooks, flags, _ in levels for each in edits(listed, hooks, "-g", *flags)))
     answers = server.ask(
         *(("list-sessions", "-F", row.format(_presence(hooks))) for hooks, _, row in levels)
     )
     for (hooks, flags, _), answer in zip(levels, answers, strict=True):
         rows = (row.split(":") for row in set(" ".join(answer).split()))
-        server.run(
-            *(
-                edit(name, command, *flags, "-t", target)
-                for target, digits in rows
-                for (name, command), digit in zip(hooks.items(), digits, strict=True)
-                if (digit == "1") != wanted
-            )
-        )
+        for target in [target for target, digits in rows if str(int(not wanted)) in digits]:
+            # Only beside a hook that is set there already: ours would hide the user's global one.
+            own = _names(server.run(("show-hooks", *flags, "-t", target)))
+            server.run(*edits(own, hooks, *flags, "-t", target))
+
+
+def _names(lines: list[str]) -> set[str]:
+    """Each hook that is listed, both with its index and without."""
+    indexed = {line.partition(" ")[0] for line in lines}
+    return indexed | {name.partition("[")[0] for name in indexed}
 
 
 def wait_for_news(server: Server) -> list[str]:

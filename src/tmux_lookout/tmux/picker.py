@@ -52,8 +52,8 @@ def _rows(entries: Sequence[Entry], columns: int, settings: Settings) -> list[st
         age = text.age(now - entry.began) if entry.began and columns >= 30 else ""
         lead = f" {age:>3} " if columns >= 30 else ""
         lead += f" {text.pad(place, place_width)}  "
-        rest = render.describe(entry.agent, columns - badge_width - text.width(lead))
+        rest = render.describe(entry.agent, columns - badge_width - 2 - text.width(lead))
         style = "default" if entry.snoozed else settings.styles[entry.agent.group]
-        state = f"#[{style}]{render.literal(text.pad(badge, badge_width))}#[default]"
+        state = f"#[{style}] {render.literal(text.pad(badge, badge_width))} #[default]"
         rows.append(state + render.literal(lead + rest))
     return rows

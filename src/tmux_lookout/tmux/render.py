@@ -61,9 +61,8 @@ def label(entry: Entry, columns: int, settings: Settings) -> str:
     corners_and_age = 14
     own_format = 14 if columns > 90 else 0
     room = max(columns - text.width(state) - corners_and_age - own_format, 4)
-    gap = "" if style == "default" else " "
     rest = literal(describe(entry.agent, min(room, 160)))
-    return f"#[{style}] {literal(state)} #[default]{gap}{rest}"
+    return f"#[{style}] {literal(state)} #[default] {rest}"
 
 
 def title(entry: Entry, settings: Settings) -> str:
