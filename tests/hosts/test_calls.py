@@ -90,3 +90,14 @@ def test_an_answer_to_a_lost_host_is_known_to_have_sent_no_key(here, far, sshd):
     with pytest.raises(Refused, match="devbox is lost"):
         answer(Server(str(here.socket)), entry, asking.id, Choice("allow"))
     assert asking.keys() == ""
+
+
+def test_the_board_shows_a_far_pane_and_a_lost_host(here, far, sshd):
+    agent = far.agent("api", "waiting")
+    far.tmux("send-keys", "-t", agent.pane, "seen from afar", "Enter")
+    board = here.terminal("lookout", "board")
+    board.shows("seen from afar", 20)
+    sshd.stop()
+    board.until(lambda: "devbox is lost" in board.text and "No agents." in board.text)
+    sshd.start()
+    board.until(lambda: "lost" not in board.text and "seen from afar" in board.text, 40)

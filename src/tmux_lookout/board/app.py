@@ -234,6 +234,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             preview=preview if entry and entry.key == previewed else (),
             notice=self._notice,
             is_filtering=self._is_filtering,
+            absent_hosts=[each.message for each in self._feed.absent.values() if each.is_lost],
         )
         self._frame = frame.draw(view, *self.size)
         self._canvas.show(self._frame.lines)

@@ -29,6 +29,8 @@ class View:
     preview: Sequence[Line] = ()
     notice: Notice | None = None
     is_filtering: bool = False
+    absent_hosts: Sequence[str] = ()
+    """A line for each host whose agents are missing."""
 
 
 class Frame(NamedTuple):
@@ -41,6 +43,8 @@ class Frame(NamedTuple):
 
 def draw(view: View, columns: int, height: int) -> Frame:
     below_header = [rule("", columns)] if height >= _RULE_FROM else []
+    for absence in view.absent_hosts[: max(height // 8, 1)]:
+        below_header.append([span(text.cut(f" {absence} ", columns), WARNING)])
     footer_lines = len(_footer(view, columns, height, shows_dialog=False))
     top = 1 + len(below_header)
     room = max(height - top - footer_lines, 0)
