@@ -15,7 +15,7 @@ from tmux_lookout import places
 from tmux_lookout.agent import Changes, Entry, Key
 from tmux_lookout.errors import LookoutError
 
-KEEPALIVE = 25.0
+KEEPALIVE = 30.0
 """A watcher that works sends a line at least this often."""
 _PATIENCE = 3.0
 

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from rig import until
 from tmux_lookout.monitor.looking import Looking
 from tmux_lookout.tmux.layout import Client
@@ -88,6 +90,21 @@ def test_looking_at_a_failure_changes_its_group_alone(client, tmux):
     tmux.record(agent.pid, state="failed", group="trouble", reason="rate_limit")
     client.press("g")
     tmux.record(agent.pid, state="failed", group="idle")
+
+
+def test_a_forgotten_client_leaves_the_mark_until_a_key_is_typed(tmux):
+    tmux.customize_python("from tmux_lookout.monitor import looking; looking.FORGOTTEN_AFTER = 9")
+    agent = tmux.agent("api", "busy", where=("new-window", "-t", "main:"))
+    tmux.lookout("start")
+    client = tmux.attach()
+    until(lambda: int(tmux.format("#{e|-:%s,#{client_activity}}")) > 10, timeout=20)
+    agent.set("idle")
+    client.shows("✓ done")
+    # Long enough for the watcher to have left the polling to its sentry.
+    with pytest.raises(AssertionError):
+        client.loses("✓ done", timeout=12)
+    client.type("x")
+    client.shows("○ idle", timeout=6)
 
 
 def test_a_forgotten_client_looks_only_once_it_is_typed_in():

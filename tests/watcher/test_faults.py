@@ -256,6 +256,21 @@ def test_every_hook_is_wiped_at_once(client, tmux):
     client.until(lambda: "<1m  new" in client.status, timeout=40)
 
 
+def test_a_signal_from_outside_the_pane(client, tmux):
+    job = tmux.agent("job", "busy", where=None, kind="bg", jobId="abcd1234")
+    client.shows("● 1")
+    os.kill(job.pid, signal.SIGSTOP)
+    client.shows("○ 1", timeout=40)
+
+
+def test_a_swap_that_no_hook_tells_of(client, tmux):
+    tmux.agent("api", "waiting")
+    tmux.agent("web")
+    client.shows("api main:1.0")
+    tmux.tmux("swap-window", "-d", "-s", "main:1", "-t", "main:2")
+    client.shows("api main:2.0", timeout=40)
+
+
 def test_a_respawned_pane(client, tmux):
     old = follows_changes(tmux, client)
     old.leave()

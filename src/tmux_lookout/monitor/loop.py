@@ -4,9 +4,10 @@ import os
 import queue
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from tmux_lookout import places
 from tmux_lookout.agent import Changes
 from tmux_lookout.claude import folders
 from tmux_lookout.monitor.exits import Exits
@@ -16,13 +17,15 @@ from tmux_lookout.monitor.peers import Peers
 from tmux_lookout.monitor.picture import Picture
 from tmux_lookout.monitor.scene import Scene
 from tmux_lookout.monitor.screens import Capture, Screens
+from tmux_lookout.monitor.sentry import CLOCK_JUMP, Sentry, clock_offset
 from tmux_lookout.monitor.tracked import Memory
 from tmux_lookout.tmux.options import Settings
 
-TICK = 0.8
+TICK = 0.9
 """How often the few things that give no event are polled."""
-FULL_PASS = 25.0
-_CLOCK_JUMP = 5.0
+FULL_PASS = 28.0
+# Longer than the 8 s in which a terminal's times may stand still although it is in use.
+_CALM_AFTER = 10.0
 _FIRST_PICTURE_WITHIN = 1.0
 _SESSION_IN_PATH = re.compile(r"/[^/]+/([^/.]+)")
 
@@ -51,7 +54,9 @@ class Monitor:
         self._folder_sources: object = None
         self._stale_files: set[tuple[str, str]] = set()
         self._stale_folders: set[str] = set()
-        self._clock_offset = time.time() - time.monotonic()
+        self._clock_offset = clock_offset()
+        self._sentry: Sentry | None = None
+        self._calm_at = time.monotonic() + _CALM_AFTER
         self._next_tick = self._next_pass = 0.0
 
     def post(self, hint: Callable[[], object]) -> None:
@@ -61,13 +66,12 @@ class Monitor:
     def step(self, timeout: float = FULL_PASS) -> Changes:
         """Waits until there is something to do, does it, and returns what has changed."""
         due_at = min(self.scene.due_at, self._screens.due_at)
-        timeout = min(timeout, self._next_tick - time.monotonic(), due_at - time.time())
-        try:
-            self._hints.get(timeout=max(timeout, 0))()
+        timeout = min(timeout, due_at - time.time())
+        if hint := self._next_hint(time.monotonic() + timeout):
+            self._sentry, self._calm_at = None, time.monotonic() + _CALM_AFTER
+            hint()
             for _ in range(self._hints.qsize()):
                 self._hints.get_nowait()()
-        except queue.Empty:
-            pass
         ticking = time.monotonic() >= self._next_tick
         if ticking:
             self._tick()
@@ -92,9 +96,9 @@ class Monitor:
         self.step(0)
         return dict(self.picture.entries)
 
-    def catch_up(self) -> None:
+    def catch_up(self, pids: Iterable[int] | None = None) -> None:
         """Looks at all that gives no event, for somebody who asks for the truth right now."""
-        self.scene.check_processes(self.scene.roster.agents)
+        self.scene.check_processes(self.scene.roster.agents if pids is None else pids)
         self.scene.survey_processes()
         self._follow_folders(check=True)
         self._stale_folders.update(self._config_dirs)
@@ -104,21 +108,51 @@ class Monitor:
         for part in (self._files, self._screens, self._peers, self._exits):
             part.close()
 
+    def _next_hint(self, deadline: float) -> Callable[[], object] | None:
+        """None at the deadline, or when a tick is called for."""
+        while True:
+            wait = min(deadline, self._next_tick) - time.monotonic()
+            try:
+                return self._hints.get(timeout=max(wait, 0))
+            except queue.Empty:
+                now = time.monotonic()
+            if self._sentry is None or now >= deadline or now >= self._next_pass:
+                return None
+            if self._sentry.has_news():
+                self._calm_at = now + _CALM_AFTER
+                return None
+            self._next_tick = now + TICK
+
+    def _post_sentry(self) -> Sentry | None:
+        """None as long as there is more to poll than a sentry can see."""
+        if time.monotonic() < self._calm_at or self._files.unwatched or self.scene.needs_polling:
+            return None
+        if self._sentry and self._sentry.has_news():  # just now, as the full pass fell due
+            self._calm_at = time.monotonic() + _CALM_AFTER
+            return None
+        return Sentry(
+            read=[client.tty for client in self.scene.layout.clients],
+            written=[os.path.expanduser("~"), places.watchers_dir(), *self._screens.ttys],
+            replaced=self._watched,
+        )
+
     def _tick(self) -> None:
         now, steady = time.time(), time.monotonic()
         self._next_tick = steady + TICK
-        offset, self._clock_offset = self._clock_offset, now - steady
-        jumped = abs(self._clock_offset - offset) > _CLOCK_JUMP
+        self._sentry = self._post_sentry()  # before we look, so that nothing falls in between
+        offset, self._clock_offset = self._clock_offset, clock_offset()
+        jumped = abs(self._clock_offset - offset) > CLOCK_JUMP
         if jumped:
             self.scene.wake(now, self._clock_offset - offset)
         if jumped or steady >= self._next_pass:
-            self._next_pass = steady + FULL_PASS
+            self._next_pass = steady + FULL_PASS - TICK
             self.passes += 1
             self._files.retry()
             self._folder_sources = None
             self.scene.read_layout(thorough=True)
-            self.scene.read_transcripts(self.scene.roster.agents)
-            self.catch_up()
+            suspects = self.scene.suspects()
+            self.scene.read_transcripts(suspects)
+            self.catch_up(suspects)
         else:
             self.scene.poll(now)
             self._peers.find()

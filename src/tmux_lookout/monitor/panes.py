@@ -24,7 +24,7 @@ class Panes:
         self._call: threading.Thread | None = None
 
     def layout(self, *, thorough: bool) -> Layout:
-        return self._try(lambda: layout.read(self.server)[0], layout.EMPTY)
+        return self._try(lambda: layout.read(self.server), layout.EMPTY)
 
     def clients(self) -> tuple[Client, ...]:
         return self._try(lambda: layout.read_clients(self.server), ())

@@ -24,6 +24,7 @@ from tmux_lookout.tmux.options import Settings
 # Nobody can look at a crashed agent that has no pane, so it goes by itself.
 CRASH_SHOWN_FOR = 600.0
 _JOB_STATE_LAG = (0.05, 0.3, 1.0)
+_PER_TURN = 20
 _NEVER = float("inf")
 
 
@@ -47,6 +48,7 @@ class Scene:
         self._looking = Looking()
         self.awake_since = self._asleep_since = 0.0
         self._expiries: dict[int, float] = {}
+        self._round: list[int] = []
         self._unseen: set[int] = set()
         self._sessions: dict[int, str] = {}
         self._by_session: dict[str, set[int]] = {}
@@ -82,6 +84,30 @@ class Scene:
             self.check_processes(inside)
             self.survey_processes(again=[new.panes[pane].pid for pane in changed])
 
+    def read_clients(self) -> None:
+        self.layout = self.layout._replace(clients=self._panes.clients())
+        self._take_clients(self.layout.clients)
+
+    def suspects(self) -> set[int]:
+        """Whom a full pass checks. Of those at rest, where little can go unheard, only some."""
+        return {
+            *self._in_turn(),
+            *(
+                pid
+                for pid, t in self.roster.agents.items()
+                if t.stopped or t.history.status != "idle"
+            ),
+        }
+
+    def _in_turn(self) -> list[int]:
+        self._round = self._round or list(self.roster.agents)
+        turn, self._round = self._round[:_PER_TURN], self._round[_PER_TURN:]
+        return turn
+
+    @property
+    def needs_polling(self) -> bool:
+        return bool(self.roster.polled) or not self._panes.has_hooks
+
     def survey_processes(self, again: Iterable[int] = ()) -> None:
         attached = self.survey.attached
         self.survey.run(self.layout.panes, again)
@@ -114,21 +140,21 @@ class Scene:
         """The little that gives no event: exits on some systems, typing, and what typing does."""
         if not self._panes.has_hooks and time.monotonic() - self._layout_read_at > 1.5:
             self.read_layout()
-        self.check_processes(self.roster.polled)
+        self.check_processes({*self.roster.polled, *self._in_turn()})
         began_typing, typing = self._looking.poll_typing(now)
         if typing:  # perhaps Ctrl-Z, `fg`, or a new `claude`
             shown = self._looking.shown
             self.check_processes(pid for pid, t in self.roster.agents.items() if t.pane in shown)
         if typing or self.survey.unsettled:
             self.survey_processes()
-        if began_typing:
-            self._take_clients(self._panes.clients())
+        if began_typing and any(t.pane in self._looking.shown for t in self.roster.agents.values()):
+            self.read_clients()
 
     def is_looked_at(self, pane: str) -> bool:
         if pane not in self._looking.shown:
             return False
         if time.monotonic() - self._clients_read_at > 0.05:
-            self._take_clients(self._panes.clients())
+            self.read_clients()
         return (self._looking.from_when(pane) or _NEVER) <= time.time()
 
     def dismiss(self, pid: int) -> None:

@@ -64,6 +64,10 @@ class Screens:
         return self._next_eager if self._eager and not self._busy else float("inf")
 
     @property
+    def ttys(self) -> list[str]:
+        return [wait.pane.tty for wait in self._waits.values()]
+
+    @property
     def unread(self) -> bool:
         """Whether a first capture is still to come."""
         return any(wait.text is None for wait in self._eager)

@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Iterable
 
+from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.restore import prompt
 from tmux_lookout.restore.store import Conversation
-from tmux_lookout.tmux import layout
 from tmux_lookout.tmux.server import NoServer, Server
 
 
@@ -14,7 +14,7 @@ def old_panes(
     server: Server, identity: str | None, conversations: Iterable[Conversation]
 ) -> dict[str, str]:
     """By session id, the old panes that exist and are at an idle prompt."""
-    panes = layout.read(server)[0].panes if identity else {}
+    panes = Panes(server).layout(thorough=False).panes
     by_target = {pane.target: pane for pane in panes.values()}
     found: dict[str, str] = {}
     for each in conversations:

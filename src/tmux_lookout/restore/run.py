@@ -6,11 +6,11 @@ import time
 from tmux_lookout import link
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.locking import locked
+from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.restore import launch, panes, plan, running, store
 from tmux_lookout.restore.launch import Launch
 from tmux_lookout.restore.plan import Report, Resume, Tell, title
 from tmux_lookout.restore.store import Conversation
-from tmux_lookout.tmux import layout
 from tmux_lookout.tmux.server import NoServer, Server
 
 _UP_WITHIN = 12.0
@@ -123,7 +123,7 @@ def _described(resume: Resume, place: str) -> str:
 
 def _target(server: Server, pane: str) -> str:
     """Empty if it has closed."""
-    found = layout.read(server)[0].panes.get(pane)
+    found = Panes(server).layout(thorough=False).panes.get(pane)
     return found.target if found else ""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tmux_lookout.tmux.server import Command, Server
 
-LAYOUT, CONFIG = "layout", "config"
+LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
 # An index of our own leaves the user's hooks alone.
 _INDEX = 1007
 
@@ -18,19 +18,24 @@ def _tell(word: str) -> str:
 
 # Titles change all the time. We care when Claude Code's first shows, or when ours is overwritten.
 _TITLE_MATTERS = "#{?#{E:@lookout-state},#{m/i:*title*,#{@lookout-show}},#{m:✳*,#{pane_title}}}"
-_LAYOUT_OF_SESSIONS = """after-kill-pane after-rename-window client-attached client-detached
-    client-focus-in client-focus-out client-resized client-session-changed session-closed
-    session-renamed session-window-changed window-linked window-unlinked"""
-_LAYOUT_OF_WINDOWS = """pane-died pane-exited pane-focus-in window-layout-changed
-    window-pane-changed window-renamed"""
+# A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
+_KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
+_LAYOUT_OF_SESSIONS = "after-kill-pane session-closed session-renamed window-linked window-unlinked"
+_LAYOUT_OF_WINDOWS = "pane-died pane-exited window-layout-changed window-renamed"
+_CLIENTS_OF_SESSIONS = """client-attached client-detached client-focus-in client-focus-out
+    client-resized client-session-changed session-window-changed"""
+_CLIENTS_OF_WINDOWS = "pane-focus-in window-pane-changed"
 _CONFIGURATION = "after-bind-key after-set-hook after-set-option after-unbind-key session-created"
 
 _SESSION_HOOKS = {
     **dict.fromkeys(_LAYOUT_OF_SESSIONS.split(), _tell(LAYOUT)),
+    **dict.fromkeys(_CLIENTS_OF_SESSIONS.split(), _tell(CLIENTS)),
+    "after-send-keys": f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }}',
     **dict.fromkeys(_CONFIGURATION.split(), _tell(CONFIG)),
 }
 _WINDOW_HOOKS = {
     **dict.fromkeys(_LAYOUT_OF_WINDOWS.split(), _tell(LAYOUT)),
+    **dict.fromkeys(_CLIENTS_OF_WINDOWS.split(), _tell(CLIENTS)),
     "pane-title-changed": f'if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }}',
 }
 

@@ -33,6 +33,8 @@ class Client(NamedTuple):
 class Layout(NamedTuple):
     panes: dict[str, Pane]
     clients: tuple[Client, ...]
+    outline: str = ""
+    """Differs if a pane has come, gone, moved or changed size. Much cheaper to read than they."""
 
 
 EMPTY = Layout({}, ())
@@ -45,21 +47,29 @@ _CLIENTS = (
     "C\t#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t#{client_width}\t"
     "#{client_height}\t#{client_activity}\t#{client_flags}\t#{client_termname}"
 )
+_LIST_OUTLINE = ("list-sessions", "-F", "O\t#{session_name}#{W: #{window_index}#{window_layout}}")
 _LIST_CLIENTS = ("list-clients", "-F", _CLIENTS)
 
 
-def read(server: Server, *also: Command) -> tuple[Layout, list[str]]:
-    """The layout, and the lines that the `also` commands print in the same call."""
-    lines = _lines(server, *also, ("list-panes", "-a", "-F", _PANES), _LIST_CLIENTS)
+def read(server: Server) -> Layout:
+    lines = _lines(server, ("list-panes", "-a", "-F", _PANES), _LIST_OUTLINE, _LIST_CLIENTS)
     panes: dict[str, Pane] = {}
-    others = []
     for line in lines:
         row = line.split("\t", 7)
-        if row[0] != "P" or len(row) < 8:
-            others.append(line)
-        elif row[1] not in panes:  # grouped sessions and linked windows list a pane again
+        # Grouped sessions and linked windows list a pane again.
+        if row[0] == "P" and len(row) == 8 and row[1] not in panes:
             panes[row[1]] = Pane(row[1], int(row[2]), row[3], int(row[4]), *row[5:])
-    return Layout(panes, _clients(others)), [line for line in others if line[:2] != "C\t"]
+    return Layout(panes, _clients(lines), _outline(lines))
+
+
+def glance(server: Server, *also: Command) -> tuple[str, tuple[Client, ...], list[str]]:
+    """The outline, the clients, and the lines that the `also` commands print in the same call."""
+    lines = _lines(server, *also, _LIST_OUTLINE, _LIST_CLIENTS)
+    return _outline(lines), _clients(lines), [x for x in lines if x[:2] not in ("O\t", "C\t")]
+
+
+def _outline(lines: list[str]) -> str:
+    return "".join(line for line in lines if line.startswith("O\t"))
 
 
 def read_clients(server: Server) -> tuple[Client, ...]:

@@ -12,52 +12,19 @@ from tmux_lookout.errors import LookoutError
 from tmux_lookout.hosts.fleet import Fleet
 from tmux_lookout.link import Absence, Reply
 from tmux_lookout.monitor.loop import Monitor
-from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.outputs.state_files import StateFiles
 from tmux_lookout.restore.keeper import Keeper
-from tmux_lookout.tmux import hooks, layout, options, render, wiring
+from tmux_lookout.tmux import hooks, options, render
 from tmux_lookout.tmux.display import Display
-from tmux_lookout.tmux.layout import Client, Layout
+from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import Server, TmuxError, set_variable
+from tmux_lookout.tmux.server import Server, TmuxError
 from tmux_lookout.watcher import build, memory
 from tmux_lookout.watcher.guest import Guest
+from tmux_lookout.watcher.hooked import HookedPanes, sign_of_life
 from tmux_lookout.watcher.service import Reader, Service
 from tmux_lookout.watcher.wishes import Wishes
-
-FRESH_FOR = 60
-"""Seconds after our last sign of life at which the segment says that we have stopped."""
-
-
-def _sign_of_life() -> tuple[str, str]:
-    return "LOOKOUT_FRESH_UNTIL", str(int(time.time()) + FRESH_FOR)
-
-
-class HookedPanes(Panes):
-    """Each full pass also gives a sign of life and checks the wiring, all in one call."""
-
-    has_hooks = True
-
-    def __init__(self, server: Server, on_disturbed: Callable[[], None]) -> None:
-        super().__init__(server)
-        self._on_disturbed = on_disturbed
-        self._fingerprint: list[str] | None = None
-
-    def layout(self, *, thorough: bool) -> Layout:
-        if not thorough:
-            return layout.read(self.server)[0]
-        alive = []
-        if self._fingerprint is not None:  # the first sign goes with the first picture
-            alive = [set_variable(*_sign_of_life()), set_variable("LOOKOUT_STEADY", "1")]
-        found, fingerprint = layout.read(self.server, *alive, wiring.FINGERPRINT)
-        if fingerprint != self._fingerprint:
-            self._fingerprint = fingerprint
-            self._on_disturbed()
-        return found
-
-    def clients(self) -> tuple[Client, ...]:
-        return layout.read_clients(self.server)
 
 
 class Watcher:
@@ -105,7 +72,7 @@ class Watcher:
         try:
             threading.Thread(target=self._listen_to_tmux, daemon=True).start()
             self._publish(monitor.first_picture(), first=True)
-            self._display.put(*_sign_of_life())
+            self._display.put(*sign_of_life())
             passes = 0
             while self._running:
                 self._state_files.maintain(monitor.passes)
@@ -195,8 +162,10 @@ class Watcher:
         wishes = [word.split("/") for word in news if "/" in word]
         if hooks.CONFIG in news:
             self._guest.rewire()
-        if len(wishes) < len(news):
+        if hooks.LAYOUT in news:
             scene.read_layout()
+        elif hooks.CLIENTS in news:
+            scene.read_clients()
         handled.set()
         for wish, client_pid in wishes:
             if client := self._client(client_pid):

@@ -1,0 +1,42 @@
+"""The watcher's view of tmux, whose hooks tell of nearly every change."""
+
+import time
+from collections.abc import Callable
+
+from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.tmux import layout, wiring
+from tmux_lookout.tmux.layout import Client, Layout
+from tmux_lookout.tmux.server import Server, set_variable
+
+FRESH_FOR = 60
+"""Seconds after our last sign of life at which the segment says that we have stopped."""
+
+
+def sign_of_life() -> tuple[str, str]:
+    return "LOOKOUT_FRESH_UNTIL", str(int(time.time()) + FRESH_FOR)
+
+
+class HookedPanes(Panes):
+    has_hooks = True
+
+    def __init__(self, server: Server, on_disturbed: Callable[[], None]) -> None:
+        super().__init__(server)
+        self._on_disturbed = on_disturbed
+        self._layout: Layout | None = None
+        self._wiring: list[str] = []
+
+    def layout(self, *, thorough: bool) -> Layout:
+        """A full pass is one call while all is well: it gives a sign of life, and compares."""
+        if thorough and self._layout:
+            alive = set_variable(*sign_of_life()), set_variable("LOOKOUT_STEADY", "1")
+            outline, clients, fingerprint = layout.glance(self.server, *alive, wiring.FINGERPRINT)
+            if fingerprint != self._wiring:
+                self._wiring = fingerprint
+                self._on_disturbed()
+            if outline == self._layout.outline:
+                return self._layout._replace(clients=clients)
+        self._layout = layout.read(self.server)
+        return self._layout
+
+    def clients(self) -> tuple[Client, ...]:
+        return layout.read_clients(self.server)
