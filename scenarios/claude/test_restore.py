@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import psutil
@@ -13,18 +12,12 @@ def talk(claude, text):
     claude.play(Reply(text))
     claude.shows(text)
     session_id = claude.file["sessionId"]
-    claude.until(lambda: remembered(claude.box).get(session_id, {}).get("prompted"))
+    claude.until(lambda: session_id in remembered(claude.box) and claude.transcript.exists())
     return session_id
 
 
 def remembered(box):
-    found = {}
-    for path in box.state_dir.glob("conversations/*.json"):
-        try:
-            found[path.stem] = json.loads(path.read_text())
-        except FileNotFoundError:
-            continue
-    return found
+    return {path.stem for path in box.state_dir.glob("conversations/*.json")}
 
 
 def kill_server(box):

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import shlex
 import sys
@@ -32,7 +33,7 @@ try:
         if line == "/clear\\n":
             agent.fields["sessionId"] = "cleared-" + agent.fields["sessionId"]
         agent.prompt(line)
-        agent.set("idle")
+        agent.set("busy")
 finally:
     agent.leave()
 """
@@ -79,11 +80,17 @@ class Desk:
                 continue
         return [each for each in found if fields.items() <= each.items()]
 
-    def crash(self):
+    def crash(self, *, power_cut=False):
         """Ends the server, and forgets the starts so far."""
         server = psutil.Process(int(self.box.format("#{pid}")))
         processes = [server, *server.children(recursive=True)]
-        self.box.tmux("kill-server")
+        if power_cut:  # children first and the server at a standstill, so that none can tidy up
+            server.suspend()
+            for process in reversed(processes):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+        else:
+            self.box.tmux("kill-server")
         until(lambda: not any(map(_runs, processes)))
         (self.box.home / "starts").write_text("")
 

@@ -73,6 +73,15 @@ def test_a_shutdown_that_ends_the_agents_first_loses_none(desk):
     assert set(desk.starts()) == ids(record)
 
 
+def test_the_files_that_a_power_cut_leaves_are_no_obstacle(desk):
+    record = desk.open("api")
+    desk.crash(power_cut=True)
+    assert desk.box.socket.exists()
+    assert (desk.box.config_dir / f"sessions/{record['pid']}.json").exists()
+    desk.restore()
+    assert set(desk.starts()) == ids(record)
+
+
 def test_one_that_has_just_crashed_comes_back_in_its_pane(desk):
     record = desk.open("api")
     os.kill(record["pid"], signal.SIGKILL)
@@ -99,8 +108,7 @@ def test_it_goes_to_its_old_pane_from_a_hook_and_odd_text_stays_text(box, shell,
     box.tmux("run-shell", "lookout restore >/dev/null")
     start = desk.starts()[old["session_id"]]
     assert (start["pane"], start["cwd"], start["words"][-2:]) == (pane, old["cwd"], list(flags))
-    assert desk.starts()[new["session_id"]]["cwd"] == new["cwd"]
-    assert desk.target(new) == new["target"]
+    box.record(desk.starts()[new["session_id"]]["pid"], cwd=new["cwd"], target=new["target"])
     assert not list(box.root.rglob("ran"))
 
 

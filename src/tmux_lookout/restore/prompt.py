@@ -56,7 +56,7 @@ def _reads(process: psutil.Process, tty: str) -> bool:
     running = [
         child
         for child in process.children()
-        if child.terminal() == tty
+        if os.getsid(child.pid) == os.getsid(process.pid)  # not a prompt's own daemon
         and child.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     ]
     if arguments[:1] == ["-c"]:  # how tmux starts a default-command
