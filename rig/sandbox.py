@@ -141,7 +141,7 @@ class Sandbox:
 
     def pane_of(self, client):
         rows = self.tmux("list-clients", "-F", "#{client_tty} #{pane_id}").splitlines()
-        return dict(row.split() for row in rows).get(client.tty)
+        return dict(row.split(" ") for row in rows).get(client.tty)
 
     def lookout(self, *arguments, **options):
         return self.run(LOOKOUT, *arguments, **options)

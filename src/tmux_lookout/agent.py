@@ -114,6 +114,12 @@ class Entry(Struct, frozen=True, kw_only=True):
         return self.counted and self.agent.group in QUEUED_GROUPS and not self.snoozed
 
     @property
+    def is_next_stop(self) -> bool:
+        """Whether the next key comes to it. Of a crash with no pane, it can only tell."""
+        is_crash_here = self.agent.state is State.CRASHED and self.agent.host is None
+        return self.queued and (self.reachable or is_crash_here)
+
+    @property
     def reachable(self) -> bool:
         """Whether a jump can get there."""
         return bool(self.agent.pane or (self.job_id and self.agent.state is not State.CRASHED))

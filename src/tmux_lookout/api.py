@@ -70,6 +70,8 @@ def wait(
                 is_meant = agent is None or key == entry.key
                 if is_meant and wanted & {entry.agent.state, entry.agent.group}:
                     return entry.agent
+                if key == entry.key and entry.agent.state is State.CRASHED:
+                    raise AgentGone(f"agent {agent} has crashed")
             if key and key not in feed.entries and not away:
                 raise AgentGone(f"agent {agent} has gone")
             if index == 0 and timeout is not None:  # only now: a state that holds always counts

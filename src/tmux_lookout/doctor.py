@@ -2,13 +2,14 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from tmux_lookout import link, places
+from tmux_lookout import hosts, link, places
 from tmux_lookout.agent import Agent, Group, Kind, State
 from tmux_lookout.alerts import channels
 from tmux_lookout.claude import versions
@@ -44,6 +45,7 @@ def examine(server: Server) -> Iterator[Finding]:
     yield from _claude(scene, config_dirs)
     yield _state_files()
     yield from _alerts(scene.settings)
+    yield from ((Grade.OK if ok else Grade.FAULT, line) for ok, line in hosts.check(scene.settings))
     if os.path.isfile(places.log_file()):
         yield Grade.NOTE, f"past errors are in {places.log_file()}"
 
@@ -72,6 +74,9 @@ def _watcher(server: Server, settings: Settings) -> Iterator[Finding]:
     )
     if status == "off" and "status" in settings.show:
         yield Grade.NOTE, "the status line is off, so the segment is hidden: set -g status on"
+    layout = "".join(server.run(("show", "-g", "status-format")))
+    if "status" in settings.show and not re.search("status-right[^-]|@lookout-segment", layout):
+        yield Grade.NOTE, "your status-format has no status-right: add #{E:@lookout-segment} to it"
     if not 0 < int(interval) <= _SLOWEST_STATUS:
         yield Grade.NOTE, f"ages tick only every status-interval ({interval}): set it to 15 or less"
 

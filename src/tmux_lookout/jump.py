@@ -26,9 +26,8 @@ def jump_from_here(server: Server, entry: Entry) -> None:
     name, _, session = server.expand("#{client_name}\t#{session_id}").partition("\t")
     clients = layout.read_clients(server)
     if clients:
-        jump(
-            server, max(clients, key=lambda client: (client.name == name, client.active_at)), entry
-        )
+        client = max(clients, key=lambda c: (not c.is_control, c.name == name, c.active_at))
+        jump(server, client, entry)
         return
     pane = pane_for(server, entry, session)
     select(server, pane)

@@ -71,7 +71,14 @@ def test_a_missing_old_or_stopped_tmux(box, command):
 def test_a_bad_option_changes_nothing(box):
     box.serve("set -g @lookout-show everything")
     assert "@lookout-show is 'everything': choose from" in refusal(box, "start")
+    box.tmux("set", "-gu", "@lookout-show", ";", "set", "-g", "@lookout-key-next", "ctrl-g")
+    assert "@lookout-key-next is 'ctrl-g'" in refusal(box, "start")
     assert box.watcher() is None
+
+
+def test_output_that_cannot_be_written_is_no_traceback(box):
+    for redirection in (">/dev/full", ">&-"):
+        assert "Traceback" not in box.run("sh", "-c", f"lookout {redirection}", check=False).stderr
 
 
 def test_unknown_and_ambiguous_agents(tmux):

@@ -231,3 +231,20 @@ def test_a_missing_lookout_and_an_unknown_host_key_are_told_with_their_cure(here
         "lookout: devbox is lost: lookout is not found there: "
         "install it, or set @lookout-remote-command\n"
     )
+
+
+def test_a_far_agent_that_is_looked_at_does_not_alert(here, far):
+    here.tmux("set", "-g", "@lookout-alert-command", "cat >> ~/alerts")
+    here.tmux("set", "-g", "@lookout-alert", "command")
+    here.tmux("set", "-g", "@lookout-alert-after", "2s")
+    visited, other = far.agent("visited", "busy"), far.agent("other", "busy")
+    here.lookout("start")
+    client = here.attach()
+    client.shows("● 2")
+    here.lookout("jump", f"{here.record(visited.pid)['host']}:visited")
+    visited.wait()
+    here.record(visited.pid, group="waiting")
+    other.wait()
+    alerts = here.home / "alerts"
+    until(lambda: alerts.exists() and '"other"' in alerts.read_text())
+    assert '"visited"' not in alerts.read_text()

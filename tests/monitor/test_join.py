@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 
@@ -269,3 +270,36 @@ def test_a_crash_that_takes_its_pane_along_still_shows(client, tmux):
     client.shows("▲ 1")
     assert "its pane is gone" in tmux.lookout("jump", "api", check=False).stderr
     client.loses("▲")
+
+
+@pytest.mark.parametrize("copy", [".claude.bak", ".claude-old", ".claude2"])
+def test_a_backup_of_the_config_folder_is_not_believed(server, copy):
+    agent = server.agent("api", "busy")
+    agent.prompt("go")
+    shutil.copytree(server.config_dir, server.home / copy)
+    server.lookout("stop")
+    agent.call("Bash", {"command": "make"})
+    assert [record["tool"] for record in server.records()] == ["Bash"]
+    server.lookout("start")
+    agent.wait()
+    server.record(agent.pid, state="awaiting_permission")
+
+
+def test_a_snapshot_has_the_targets_after_a_swap(server):
+    agent, _ = server.agent("api"), server.agent("web")
+    server.record(agent.pid, target="main:1.0")
+    server.tmux("swap-window", "-d", "-s", "main:1", "-t", "main:2")
+    assert server.record(agent.pid)["target"] == "main:2.0"
+
+
+@pytest.mark.parametrize(("remains", "said"), [("on", "▲ crashed"), ("off", "api has crashed")])
+def test_the_next_key_comes_to_a_crash_in_a_dead_or_closed_pane(client, tmux, remains, said):
+    tmux.tmux("set", "-g", "remain-on-exit", remains)
+    agent = tmux.agent("api", "busy")
+    client.shows("● 1")
+    os.kill(agent.pid, signal.SIGKILL)
+    tmux.record(agent.pid, state="crashed", pane=agent.pane if remains == "on" else None)
+    assert tmux.lookout("wait", "api", "--for", "done", check=False).returncode == 3
+    client.press("g")
+    client.shows(said)
+    until(lambda: tmux.records() == [])

@@ -115,3 +115,19 @@ def test_with_no_tmux(box):
     keeper.terminate()
     assert (keeper.wait(10), files(box)) == (0, [])
     (box.bin / "hidden").rename(box.bin / "tmux")
+
+
+def test_what_was_seen_in_another_server_stays_seen_when_its_watcher_stops(client, tmux):
+    with Sandbox(beside=tmux) as other:
+        other.serve().lookout("start")
+        theirs = other.agent("theirs", "busy")
+        other.record(theirs.pid, group="working")
+        tmux.record(theirs.pid, group="working")
+        theirs.set("idle")
+        on_disk(tmux, theirs.pid, group="done")
+        tmux.record(theirs.pid, group="done")
+        assert "another tmux server" in tmux.lookout("snooze", "theirs", check=False).stderr
+        other.attach().press("g")
+        tmux.record(theirs.pid, group="idle")
+        other.lookout("stop")
+        assert on_disk(tmux, theirs.pid, pane=None)["group"] == "idle"

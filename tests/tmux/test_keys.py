@@ -1,5 +1,7 @@
 """The next, back, pick and snooze keys, and the click."""
 
+import subprocess
+
 import pytest
 
 from rig import until
@@ -195,3 +197,42 @@ def test_lookout_jump_attaches_a_terminal_and_needs_no_watcher(tmux):
     agent = tmux.agent("api", "waiting")
     terminal = tmux.terminal("lookout", "jump")
     terminal.until(lambda: tmux.pane_of(terminal) == agent.pane)
+
+
+def test_the_picker_moves_only_its_own_client_of_a_group(client, tmux):
+    (agent,) = waiters(tmux, client, {})
+    tmux.tmux("new-session", "-d", "-t", "main", "-s", "twin")
+    other = tmux.attach("twin")
+    client.press("W")
+    client.shows("Board")
+    other.type("typed")
+    other.shows("typed")
+    client.type("1")
+    client.until(lambda: tmux.pane_of(client) == agent.pane)
+    assert tmux.pane_of(other) == "%0"
+
+
+def test_a_client_beside_a_suspended_one_of_the_same_name(tmux):
+    agent = tmux.agent("api", "busy")
+    tmux.lookout("start")
+    shell = tmux.terminal("sh", "-i")
+    shell.type("tmux attach\n")
+    shell.shows("● 1")
+    shell.press("\x1a")
+    shell.shows("Stopped")
+    shell.type("tmux attach\n")
+    shell.shows("● 1")
+    agent.wait()
+    shell.shows("◆ 1", timeout=5)
+    shell.press("W")
+    shell.shows("Board")
+
+
+def test_lookout_jump_moves_a_terminal_rather_than_a_script(client, tmux):
+    (agent,) = waiters(tmux, client, {"where": OTHER_SESSION})
+    tmux.spawn(
+        "tmux", "-C", "attach", "-t", "main", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+    )
+    until(lambda: "control" in tmux.tmux("list-clients", "-F", "#{client_flags}"))
+    tmux.lookout("jump")
+    assert f"{client.tty} {agent.pane}" in tmux.tmux("lsc", "-F", "#{client_tty} #{pane_id}")

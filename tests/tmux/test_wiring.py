@@ -205,3 +205,21 @@ def test_a_bad_option_in_tmux_conf_lands_in_the_log_alone(box):
     client.shows("● 1")
     until(lambda: "@lookout-stall-after is 'soon'" in box.log())
     assert box.format("#{pane_in_mode}", "%0") == "0"
+
+
+def test_a_theme_that_ends_with_setw(client, tmux):
+    tmux.agent("api", "waiting")
+    tmux.tmux("set", "-g", "status-right", "themed")
+    client.until(lambda: "<1m  themed" in client.status)
+    tmux.tmux("setw", "-g", "window-status-format", "[#I]")
+    client.shows("[1]◆")
+
+
+def test_borders_survive_windows_that_close_at_once(client, tmux):
+    for _ in range(6):
+        brief = tmux.agent("brief", "busy")
+        tmux.record(brief.pid)
+        brief.leave()
+        tmux.tmux("kill-pane", "-t", brief.pane)
+    tmux.expect("#{pane-border-status}", "top", tmux.agent("api").pane)
+    until(lambda: tmux.tmux("showenv", "-gh").count("LOOKOUT_BORDER_") == 1)

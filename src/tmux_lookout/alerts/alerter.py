@@ -13,13 +13,16 @@ from tmux_lookout.alerts.schedule import Schedule
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.monitor.scene import Scene
 from tmux_lookout.outputs.claims import Claims
+from tmux_lookout.tmux import travel
+from tmux_lookout.tmux.server import Server
 
 _BACKLOG = 2000
 _COMMANDS_AT_ONCE = 4
 
 
 class Alerter:
-    def __init__(self, scene: Scene, claims: Claims, old_before: float) -> None:
+    def __init__(self, server: Server, scene: Scene, claims: Claims, old_before: float) -> None:
+        self._server = server
         self._scene = scene
         self._claims = claims
         self._schedule = Schedule(old_before)
@@ -52,13 +55,19 @@ class Alerter:
     def _is_ours(self, entry: Entry) -> bool:
         agent = entry.agent
         if agent.host:
-            return self._claims.take(f"alerts for {agent.host}")
+            return self._claims.take(f"alerts for {agent.host}") and not self._is_visited(entry)
         if agent.pane:
             return not self._scene.is_looked_at(agent.pane)
         if not self._claims.take(agent.pid):  # it is in another watcher's pane
             return False
         self._claims.release(agent.pid)
         return self._claims.take("alerts for the rest")
+
+    def _is_visited(self, far: Entry) -> bool:
+        """Whether the user looks at the window that a jump opened on that agent."""
+        panes = {client.pane for client in self._scene.layout.clients}
+        looked_at = filter(self._scene.is_looked_at, panes)
+        return any(travel.label_of(self._server, pane) == str(far.key) for pane in looked_at)
 
     def _queue_of(self, channel: str) -> queue.Queue[Callable[[], None]]:
         if channel not in self._queues:

@@ -35,6 +35,7 @@ class PidFile(Struct, frozen=True, kw_only=True):
     entrypoint: str | None = None
     name: str | None = None
     name_source: str | None = None
+    updated_at: float | None = None
     status: str | None = None
     status_at: float | None = None
     waiting_for: str | None = None
@@ -109,6 +110,7 @@ def parse(data: bytes) -> PidFile:
         entrypoint=_text(fields.get("entrypoint")),
         name=_text(fields.get("name")),
         name_source=_text(fields.get("nameSource")),
+        updated_at=_seconds(fields.get("updatedAt")),
         status=_text(fields.get("status")),
         status_at=_seconds(fields.get("statusUpdatedAt")),
         waiting_for=_text(fields.get("waitingFor")),

@@ -1,6 +1,7 @@
 """The `lookout` command. Each subcommand is a file with a `command`, imported only when called."""
 
 import importlib
+import io
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -62,10 +63,13 @@ def lookout(context: click.Context, path: str | None, name: str | None) -> None:
 
 
 def main() -> None:
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    else:  # it was closed
+        sys.stdout = io.StringIO()
     try:
         lookout(prog_name="lookout")
-    except (LookoutError, TimeoutError) as error:
+    except (LookoutError, OSError, UnicodeError) as error:
         from tmux_lookout.text import printable
 
         click.echo(f"lookout: {printable(str(error))}", err=True)

@@ -18,7 +18,7 @@ def command(socket: str, agent: str | None) -> None:
     entries = feed.snapshot(socket)
     if agent is not None:
         entry = find(agent, entries)
-    elif (head := next((each for each in entries if each.queued and each.reachable), None)) is None:
+    elif (head := next((each for each in entries if each.is_next_stop), None)) is None:
         click.echo("Nobody waits.")
         return
     else:

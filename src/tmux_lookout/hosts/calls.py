@@ -27,7 +27,9 @@ def pane_for(server: Server, entry: Entry, session: str) -> str:
         )
     attach = host.command("attach", str(entry.agent.pid), terminal=True)
     command = ["sh", "-c", _STAY_IF_FAILED, "sh", *attach]
-    return travel.window_for(server, f"host {host.name}", host.name, command, session, anew=True)
+    pane = travel.window_for(server, f"host {host.name}", host.name, command, session, anew=True)
+    travel.label(server, pane, str(entry.key))
+    return pane
 
 
 def preview(server: Server, entry: Entry) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from tmux_lookout import places
-from tmux_lookout.agent import Changes
+from tmux_lookout.agent import Changes, Group, State
 from tmux_lookout.claude import folders
 from tmux_lookout.monitor.exits import Exits
 from tmux_lookout.monitor.file_events import FileEvents
@@ -98,6 +98,7 @@ class Monitor:
 
     def catch_up(self, pids: Iterable[int] | None = None) -> None:
         """Looks at all that gives no event, for somebody who asks for the truth right now."""
+        self.scene.read_layout(if_changed=True)  # no hook tells of `swap-window`
         self.scene.check_processes(self.scene.roster.agents if pids is None else pids)
         self.scene.survey_processes()
         self._follow_folders(check=True)
@@ -149,7 +150,7 @@ class Monitor:
             self.passes += 1
             self._files.retry()
             self._folder_sources = None
-            self.scene.read_layout(thorough=True)
+            self.scene.survey.forget_missing_folders()
             suspects = self.scene.suspects()
             self.scene.read_transcripts(suspects)
             self.catch_up(suspects)
@@ -192,7 +193,16 @@ class Monitor:
         self.scene.show(self._screens.take(captures, time.time()))
 
     def _hear_peer(self, changes: Changes) -> None:
-        self.post(partial(self.picture.overlay, changes))
+        self.post(partial(self._take_peers_word, changes))
+
+    def _take_peers_word(self, changes: Changes) -> None:
+        for key, entry in changes.items():
+            # What the user has seen over there stays seen, should that watcher go.
+            before = self.picture.entries.get(key)
+            was_crash = before is not None and before.agent.state is State.CRASHED
+            if entry.agent.group is Group.IDLE if entry else was_crash:
+                self.scene.dismiss(key[1])
+        self.picture.overlay(changes)
 
 
 def _changed_at(folder: str) -> int | None:

@@ -23,7 +23,7 @@ class Panes:
         self.server = server
         self._call: threading.Thread | None = None
 
-    def layout(self, *, thorough: bool) -> Layout:
+    def layout(self, *, if_changed: bool) -> Layout:
         return self._try(lambda: layout.read(self.server), layout.EMPTY)
 
     def clients(self) -> tuple[Client, ...]:

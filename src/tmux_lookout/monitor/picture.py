@@ -2,14 +2,20 @@
 
 from msgspec.structs import replace
 
-from tmux_lookout.agent import Changes, Entry, Key, State
+from tmux_lookout.agent import Changes, Entry, Group, Key
+
+Snooze = tuple[Group, float | None]
+"""The very wait, trouble or turn that was snoozed."""
+
+
+def _snooze_of(entry: Entry) -> Snooze:
+    return entry.agent.group, entry.began
 
 
 class Picture:
     def __init__(self) -> None:
         self.entries: dict[Key, Entry] = {}
-        self.snoozes: dict[Key, State] = {}
-        """The state that each snoozed agent was in."""
+        self.snoozes: dict[Key, Snooze] = {}
         self._own: dict[Key, Entry] = {}
         self._elsewhere: dict[Key, Entry] = {}
         self._stale: set[Key] = set()
@@ -25,8 +31,11 @@ class Picture:
     def snooze(self, key: Key, snoozed: bool) -> None:
         self.snoozes.pop(key, None)
         if snoozed and key in self.entries:
-            self.snoozes[key] = self.entries[key].agent.state
+            self.snoozes[key] = _snooze_of(self.entries[key])
         self._stale.add(key)
+
+    def is_elsewhere(self, key: Key) -> bool:
+        return key in self._elsewhere and not self.entries[key].counted
 
     def take_changes(self) -> Changes:
         changes: Changes = {}
@@ -53,7 +62,7 @@ class Picture:
         if (theirs := self._elsewhere.get(key)) and not (entry and entry.agent.pane):
             agent = replace(theirs.agent, pane=None, target=None)
             entry = replace(theirs, agent=agent, counted=False, owns_pane=False)
-        if entry and self.snoozes.get(key) is entry.agent.state:
+        if entry and self.snoozes.get(key) == _snooze_of(entry):
             return replace(entry, snoozed=True)
         self.snoozes.pop(key, None)
         return entry

@@ -51,6 +51,7 @@ class Roster:
             return
         tracked = self.agents.get(pid)
         if tracked and tracked.config_dir != config_dir and tracked.died_at is None:
+            self._prefer_original(tracked, config_dir)
             return
         path = f"{config_dir}/sessions/{pid}.json"
         self.unreadable.pop(path, None)
@@ -86,6 +87,25 @@ class Roster:
         if self.agents.pop(pid, None):
             self._unwatch(pid)
             self._touch(pid, regroup=True)
+
+    def _prefer_original(self, tracked: Tracked, config_dir: str) -> None:
+        """A backup such as ~/.claude.bak has the same file, but as it was when it was copied."""
+
+        def freshness(folder: str) -> tuple[float, int]:
+            path = f"{folder}/sessions/{tracked.pid}.json"
+            with contextlib.suppress(OSError, pidfile.Unreadable):
+                file = pidfile.read(path)
+                if tracked.process and tracked.process.wrote(file):
+                    return _written_at(file), -os.stat(path).st_ctime_ns
+            return -1, 0
+
+        ours = freshness(tracked.config_dir)
+        if ours[0] < 0 and tracked.file:  # it has lost its file, and a copy of that is no news
+            ours = _written_at(tracked.file), 0
+        if freshness(config_dir) > ours:
+            tracked.config_dir, tracked.transcript = config_dir, None
+            self._touch(tracked.pid, regroup=True)
+            self.read(config_dir, f"{tracked.pid}.json")
 
     def _take(self, config_dir: str, pid: int, file: PidFile) -> None:
         tracked = self.agents.get(pid)
@@ -182,6 +202,10 @@ def _live_process(pid: int) -> Process | None:
     except psutil.Error:
         return None
     return None if process.condition(may_be_reused=False) is Condition.DEAD else process
+
+
+def _written_at(file: PidFile | None) -> float:
+    return (file.updated_at or file.status_at or 0) if file else 0
 
 
 def _role(file: PidFile) -> tuple[object, ...]:

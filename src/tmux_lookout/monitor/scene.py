@@ -69,8 +69,8 @@ class Scene:
             self.watched_since = min(self.watched_since, now)
         self.roster.changed.update(self.roster.agents)
 
-    def read_layout(self, *, thorough: bool = False) -> None:
-        old, new = self.layout, self._panes.layout(thorough=thorough)
+    def read_layout(self, *, if_changed: bool = False) -> None:
+        old, new = self.layout, self._panes.layout(if_changed=if_changed)
         self._layout_read_at = time.monotonic()
         self._take_clients(new.clients)
         if new == old:

@@ -24,8 +24,8 @@ class Sentry:
     def has_news(self) -> bool:
         return self._look() != self._seen or abs(clock_offset() - self._offset) > CLOCK_JUMP
 
-    def _look(self) -> list[int | None]:
-        seen: list[int | None] = []
+    def _look(self) -> list[float | None]:
+        seen: list[float | None] = []
         for path, field in self._posts:
             try:
                 seen.append(os.stat(path)[field])

@@ -31,6 +31,10 @@ class Survey:
         """Whether another run is called for although nothing has been heard."""
         return bool(self._young) or not all(map(psutil.pid_exists, self._attachers))
 
+    def forget_missing_folders(self) -> None:
+        if not self._young:  # else Claude Code may be about to make one
+            self.config_dirs = {f for f in self.config_dirs if os.path.isdir(os.path.expanduser(f))}
+
     def run(self, panes: Mapping[str, Pane], again: Iterable[int] = ()) -> None:
         """Looks at the processes that are new since the last run, and at those in `again`."""
         if not panes:

@@ -14,7 +14,7 @@ def old_panes(
     server: Server, identity: str | None, conversations: Iterable[Conversation]
 ) -> dict[str, str]:
     """By session id, the old panes that exist and are at an idle prompt."""
-    panes = Panes(server).layout(thorough=False).panes
+    panes = Panes(server).layout(if_changed=False).panes
     by_target = {pane.target: pane for pane in panes.values()}
     found: dict[str, str] = {}
     for each in conversations:

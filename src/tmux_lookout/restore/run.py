@@ -123,7 +123,7 @@ def _described(resume: Resume, place: str) -> str:
 
 def _target(server: Server, pane: str) -> str:
     """Empty if it has closed."""
-    found = Panes(server).layout(thorough=False).panes.get(pane)
+    found = Panes(server).layout(if_changed=False).panes.get(pane)
     return found.target if found else ""
 
 

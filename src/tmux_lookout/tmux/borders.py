@@ -12,9 +12,15 @@ _WINDOWS_PER_CALL = 10
 
 def show(server: Server, windows: Collection[str]) -> None:
     """A window whose row the user has set either way is left as it is."""
-    ours = {f"@{name.removeprefix(_NOTE)}" for name in server.variables() if name.startswith(_NOTE)}
-    wanted = set(windows) if server.run(("show-options", "-gv", _OPTION)) == ["off"] else set()
-    changing = sorted(ours ^ wanted, key=lambda window: int(window[1:]))
+    notes = (name for name in server.variables() if name.startswith(_NOTE))
+    ours = {f"@{name.removeprefix(_NOTE)}" for name in notes}
+    (setting,), lines = server.ask(
+        ("show-options", "-gv", _OPTION), ("list-sessions", "-F", "#{W:#{window_id} }")
+    )
+    existing = set(" ".join(lines).split())
+    server.run(*(set_variable(_NOTE + window[1:], None) for window in ours - existing))
+    wanted = set(windows) if setting == "off" else set()
+    changing = sorted((ours ^ wanted) & existing, key=lambda window: int(window[1:]))
     for start in range(0, len(changing), _WINDOWS_PER_CALL):
         batch = changing[start : start + _WINDOWS_PER_CALL]
         values = server.ask(*(("show-options", "-wqv", "-t", window, _OPTION) for window in batch))

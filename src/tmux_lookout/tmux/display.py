@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from tmux_lookout.agent import Entry, Group, Key, in_queue_order
+from tmux_lookout.agent import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.tmux import render, titles
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
@@ -18,9 +18,9 @@ _RANK = {group: rank for rank, group in enumerate(Group)}
 
 
 def ticket_name(entry: Entry) -> str:
-    """How the queue and the picker name an agent: its pane's number, if it has a pane here."""
+    """How the queue and the picker name an agent: by its pane, if tmux can go there alone."""
     agent = entry.agent
-    if agent.pane and agent.host is None:
+    if agent.pane and agent.host is None and agent.state is not State.CRASHED:
         return agent.pane[1:]
     return f"a{agent.pid}" + (f"h{zlib.crc32(agent.host.encode()):x}" if agent.host else "")
 
@@ -88,7 +88,7 @@ class Display:
         unsent, self._unsent = self._unsent, {}
         if unsent or refresh or self._needs_refresh:
             commands: list[Command] = [set_variable(*item) for item in unsent.items()]
-            commands += [("refresh", "-S", "-t", client.name) for client in self._layout.clients]
+            commands += [("refresh", "-S", *client.option("-t")) for client in self._layout.clients]
             try:
                 self._server.run(*commands)
                 self._needs_refresh = False
@@ -131,7 +131,7 @@ class Display:
         segment = render.segment(self._counts, queue, self.settings, self._clickable, now)
         for name, value in segment.items():
             self.put(name, value)
-        tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.reachable)
+        tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.is_next_stop)
         if not tickets and self._sent.get("LOOKOUT_QUEUE"):
             self._round += 1  # the queue has run empty, which ends every client's round
         self.put("LOOKOUT_QUEUE", tickets)

@@ -45,7 +45,8 @@ def _presence(hooks: dict[str, str]) -> str:
     return "".join(f"#{{?#{{{name}[{_INDEX}]}},1,0}}" for name in hooks)
 
 
-PRESENCE = _presence(_SESSION_HOOKS | _WINDOW_HOOKS)
+WINDOW_PRESENCE = _presence(_WINDOW_HOOKS)
+PRESENCE = _presence(_SESSION_HOOKS) + WINDOW_PRESENCE
 
 
 def install(server: Server, wanted: bool) -> None:

@@ -47,15 +47,27 @@ def bind(server: Server, keys: Mapping[str, str], *, click: bool) -> None:
 
 def unavailable(server: Server, keys: Mapping[str, str]) -> list[str]:
     """A line for each key that `bind` could not have."""
-    problems = []
+    problems = invalid(server, keys)
     for action, key in keys.items():
         option, binding = f"@lookout-key-{action}", _binding(server, key)
-        if not binding:
-            problems.append(f"{option} is {key!r}: name a tmux key such as g, C-g or F5")
-        elif not _is_ours(binding, action):
+        if binding and not _is_ours(binding, action):
             problems.append(
                 f"prefix {key} is bound already, so it stays: set {option} to a free key"
             )
+    return problems
+
+
+def invalid(server: Server, keys: Mapping[str, str]) -> list[str]:
+    """A line for each name that is no key."""
+    problems = []
+    for action, key in keys.items():
+        try:
+            server.run(("list-keys", "-T", "prefix", "--", key))
+        except TmuxError as error:
+            if "invalid key" in str(error):
+                problems.append(
+                    f"@lookout-key-{action} is {key!r}: name a key such as g, C-g or F5"
+                )
     return problems
 
 

@@ -28,6 +28,12 @@ class Client(NamedTuple):
     focused: bool
     is_control: bool
     terminal: str
+    is_shadowed: bool = False
+    """A suspended client has the same name, and tmux would pick that one."""
+
+    def option(self, flag: str) -> tuple[str, ...]:
+        """Names it to tmux, which with no name takes the client that was typed in last."""
+        return () if self.is_shadowed else (flag, self.name)
 
 
 class Layout(NamedTuple):
@@ -77,7 +83,13 @@ def read_clients(server: Server) -> tuple[Client, ...]:
 
 
 def _clients(lines: list[str]) -> tuple[Client, ...]:
-    return tuple(_client(*line.split("\t", 10)[1:]) for line in lines if line.startswith("C\t"))
+    rows = [line.split("\t", 10)[1:] for line in lines if line.startswith("C\t")]
+    suspended = {row[0] for row in rows if "suspended" in row[8]}
+    return tuple(
+        _client(*row)._replace(is_shadowed=row[0] in suspended)
+        for row in rows
+        if "suspended" not in row[8]
+    )
 
 
 def _client(name: str, pid: str, tty: str, session: str, pane: str, *rest: str) -> Client:

@@ -44,8 +44,8 @@ _CHANNELS = ("bell", "desktop", "terminal", "command", "apprise")
 _OFF = ("off", "no", "false", "none", "0", "never")
 _ON = ("on", "yes", "true", "1")
 _COLOUR = (
-    r"(?:bright)?(?:black|red|green|yellow|blue|magenta|cyan|white)|colou?r\d{1,3}|\d{1,2}"
-    r"|#[0-9a-f]{6}|[a-z]+\d?"
+    r"(?:bright)?(?:black|red|green|yellow|blue|magenta|cyan|white)|default|terminal|#[0-9a-f]{6}"
+    r"|colou?r(?:1?\d?\d|2[0-4]\d|25[0-5])"
 )
 _ATTRIBUTE = (
     r"default|none|(?:no)?(?:bright|bold|dim|blink|reverse|hidden|italics|overline|strikethrough"
@@ -106,8 +106,8 @@ def parse(values: Mapping[str, str]) -> Settings:
         alert=get("alert", _some_of("alert", *_CHANNELS)),
         alert_on=get("alert-on", _some_of("alert-on", *QUEUED_GROUPS)),
         alert_after=get("alert-after", durations.parse),
-        alert_command=get("alert-command", str),
-        alert_apprise=get("alert-apprise", lambda value: tuple(value.split())),
+        alert_command=get("alert-command", _unless_off),
+        alert_apprise=get("alert-apprise", lambda value: tuple(_unless_off(value).split())),
         alert_detail=get("alert-detail", _switch),
         hosts=get("hosts", _hosts),
         remote_command=get("remote-command", str),
@@ -138,6 +138,10 @@ def _some_of(option: str, *allowed: str) -> Callable[[str], frozenset[str]]:
     return reader
 
 
+def _unless_off(value: str) -> str:
+    return "" if value.lower() in ("off", "none") else value
+
+
 def _switch(value: str) -> bool:
     if value.lower() not in _ON + _OFF:
         raise ValueError("write on or off")
@@ -157,7 +161,7 @@ def _icon(value: str) -> str:
 def _style(value: str) -> str:
     parts = _split(value.removeprefix("#[").removesuffix("]").lower())
     if not all(re.fullmatch(f"(?:fg|bg|us)=(?:{_COLOUR})|{_ATTRIBUTE}", part) for part in parts):
-        raise ValueError("write a tmux style such as fg=black,bg=yellow,bold")
+        raise ValueError("write a tmux style such as fg=black,bg=colour220,bold or bg=#ffd700")
     return ",".join(parts)
 
 

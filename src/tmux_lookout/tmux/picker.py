@@ -31,7 +31,17 @@ def show(server: Server, client: Client, entries: Sequence[Entry], settings: Set
     board = text.cut(f"Board ({more} more)" if more else "Board", columns)
     items += [*([""] if shown else []), board, "b", _wish("board")]
     title = " lookout " if columns > 9 else ""
-    menu: Command = ("display-menu", "-c", client.name, "-T", title, "-x", "C", "-y", "C", *items)
+    menu: Command = (
+        "display-menu",
+        *client.option("-c"),
+        "-T",
+        title,
+        "-x",
+        "C",
+        "-y",
+        "C",
+        *items,
+    )
     server.run(*map(set_variable, names, rows), menu)
 
 

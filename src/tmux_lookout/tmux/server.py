@@ -54,8 +54,9 @@ class Server:
                 answers.append([])
             else:
                 answers[-1].append(line)
-        if len(answers) <= len(commands):  # a client exits with 0 if its server ends meanwhile
-            raise self._error("lost server")
+        # A client exits with 0 if its server ends meanwhile, or if 3.2a quietly misses a target.
+        if len(answers) <= len(commands):
+            raise TmuxError("tmux broke off its answer: try again")
         return answers[:-1]
 
     def expand(self, template: str) -> str:

@@ -4,7 +4,7 @@ from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.render import literal
 from tmux_lookout.tmux.server import Server
 
-_OPENED = "@lookout-opened"
+_OPENED, _SHOWS = "@lookout-opened", "@lookout-shows"
 
 
 def go(server: Server, client: Client, pane: str) -> None:
@@ -22,7 +22,9 @@ def go(server: Server, client: Client, pane: str) -> None:
             "",
             f"setenv -gh LOOKOUT_SEEN_{client.pid} none",
         ),
-        ("switch-client", "-Z", "-c", client.name, "-t", pane),
+        # Makes its own session the latest, which tmux prefers if several hold the pane.
+        ("switch-client", "-E", *client.option("-c"), "-t", client.session),
+        ("switch-client", "-Z", *client.option("-c"), "-t", pane),
     )
 
 
@@ -48,9 +50,18 @@ def window_for(
     return pane
 
 
+def label(server: Server, pane: str, shows: str) -> None:
+    """Notes what a window that we opened was last made to show."""
+    server.run(("set-option", "-pq", "-t", pane, _SHOWS, shows))
+
+
+def label_of(server: Server, pane: str) -> str:
+    return "".join(server.run(("display-message", "-p", "-t", pane, f"#{{{_SHOWS}}}")))
+
+
 def say(server: Server, client: Client, message: str) -> None:
     """The message goes through a variable, so that tmux reads nothing in it as a format."""
-    target = ("-c", client.name) if server.at_least("3.3") else ("-t", client.pane)
+    target = client.option("-c") if server.at_least("3.3") else ("-t", client.pane)
     server.run(
         ("setenv", "-gh", "LOOKOUT_SAYING", literal(f"lookout: {message}")),
         ("display-message", *target, "#{LOOKOUT_SAYING}"),

@@ -15,10 +15,24 @@ _CONF = FILES / "lookout.conf"
 FINGERPRINT: Command = (
     "list-sessions",
     "-F",
-    f"F {hooks.PRESENCE} #{{status-right-length}} #{{n:@lookout-segment}} "
+    f"{hooks.PRESENCE} #{{status-right-length}} #{{n:@lookout-segment}} "
     + " ".join(f"#{{n:{slot.option}}}" for slot in formats.SLOTS),
 )
 """Prints something else once our wiring is disturbed, even if no hook is left to say so."""
+
+
+def digest(server: Server) -> int:
+    """Differs if anything that `wire` reads does, for the price of one call."""
+    in_window = " ".join(f"#{{{slot.option}}}" for slot in formats.SLOTS[1:])
+    in_session = "#{session_id} #{status-right} #{status-right-length}"
+    lines = server.run(
+        ("show-options", "-g"),
+        ("show-options", "-gw"),
+        ("list-keys",),
+        ("list-sessions", "-F", f"{in_session} {hooks.PRESENCE}"),
+        ("list-sessions", "-F", f"#{{W:{in_window} {hooks.WINDOW_PRESENCE}\n}}"),
+    )
+    return hash(frozenset(line for line in lines if line[:1] != "@" or "@lookout-" in line))
 
 
 def load(server: Server) -> None:

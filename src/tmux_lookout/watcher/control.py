@@ -14,7 +14,7 @@ from tmux_lookout import link, places
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.locking import locked
 from tmux_lookout.restore import store
-from tmux_lookout.tmux import options, wiring
+from tmux_lookout.tmux import keys, options, wiring
 from tmux_lookout.tmux.server import OLDEST, Server, set_variable
 from tmux_lookout.watcher import build
 
@@ -40,8 +40,9 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
     if len(os.fsencode(places.watcher_socket(server.socket))) > _LONGEST_SOCKET_PATH:
         raise LookoutError("the path of tmux's socket is too long for ours: use a shorter one")
     settings = options.read(server)
-    if settings.problems and not despite_bad_options:
-        raise LookoutError(settings.problems[0])
+    problems = [*settings.problems, *keys.invalid(server, settings.keys)]
+    if problems and not despite_bad_options:
+        raise LookoutError(problems[0])
     with _one_at_a_time(server):
         if _running_build(server) != build.fingerprint():
             _end_watcher(server)

@@ -41,7 +41,7 @@ class Watcher:
             {note.key[1]: note.memory for note in notes.values() if note and note.memory},
         )
         self._monitor.picture.snoozes.update(
-            (note.key, note.snoozed_in) for note in notes.values() if note and note.snoozed_in
+            (note.key, note.snooze) for note in notes.values() if note and note.snooze
         )
         self._monitor.scene.survey.config_dirs.update(
             filter(None, variables.get("LOOKOUT_FOLDERS", "").split(os.pathsep))
@@ -52,7 +52,7 @@ class Watcher:
         self._claims = Claims()
         self._state_files = StateFiles(self._claims, server.socket)
         alerted = variables.get("LOOKOUT_ALERTED", variables["LOOKOUT_SINCE"])
-        self._alerter = Alerter(self._monitor.scene, self._claims, float(alerted))
+        self._alerter = Alerter(server, self._monitor.scene, self._claims, float(alerted))
         self._service = Service(server.socket, partial(self._post, self._hear))
         self._wishes = Wishes(server, self._monitor)
         self._keeper = Keeper(server, self._monitor.scene.roster.agents)
@@ -72,6 +72,7 @@ class Watcher:
         try:
             threading.Thread(target=self._listen_to_tmux, daemon=True).start()
             self._publish(monitor.first_picture(), first=True)
+            self._guest.rewire()
             self._display.put(*sign_of_life())
             passes = 0
             while self._running:
@@ -122,9 +123,9 @@ class Watcher:
 
     def _remember(self, key: Key) -> None:
         tracked = None if key[0] else self._monitor.scene.roster.agents.get(key[1])
-        snoozed_in = self._monitor.picture.snoozes.get(key)
+        snooze = self._monitor.picture.snoozes.get(key)
         seen = tracked.memory if tracked and not tracked.hidden else None
-        self._display.put(memory.variable(key), memory.encode(memory.Note(key, seen, snoozed_in)))
+        self._display.put(memory.variable(key), memory.encode(memory.Note(key, seen, snooze)))
 
     def _do_chores(self) -> None:
         self._service.listen()
@@ -165,7 +166,7 @@ class Watcher:
         if hooks.LAYOUT in news:
             scene.read_layout()
         elif hooks.CLIENTS in news:
-            scene.read_clients()
+            scene.read_layout(if_changed=True)
         handled.set()
         for wish, client_pid in wishes:
             if client := self._client(client_pid):

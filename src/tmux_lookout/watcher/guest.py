@@ -7,10 +7,12 @@ from collections.abc import Callable
 
 from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import NoServer, Server, TmuxError
+from tmux_lookout.tmux.server import Server, TmuxError
 
 # A theme sets its options one call at a time: let it get on before we look.
 _LET_SETTLE = 0.1
+# `setw` fires no hook, so after a change we look again for the rest of the theme.
+_FOLLOW_UPS = (1.0, 2.0, 4.0)
 
 
 class Guest:
@@ -24,6 +26,8 @@ class Guest:
         self._settings = settings
         self._configure = configure
         self._problems: list[str] = []
+        self._digest: int | None = None
+        self._bordered: frozenset[str] | None = None
         self._due = threading.Event()
         self._rewire = False
         self._working = threading.Lock()
@@ -38,7 +42,7 @@ class Guest:
             self.windows = windows
             if now:
                 with self._working:
-                    wiring.show_borders(self._server, self._settings, windows)
+                    self._show_borders()
             else:
                 self._due.set()
 
@@ -47,29 +51,42 @@ class Guest:
         self._working.acquire(timeout=2)
 
     def _work(self) -> None:
-        while self._due.wait():
+        follow_ups: list[float] = []
+        while True:
+            asked = self._due.wait(follow_ups[0] if follow_ups else None)
             if self._rewire:
                 time.sleep(_LET_SETTLE)
             self._due.clear()
             rewire, self._rewire = self._rewire, False
             try:
                 with self._working:
-                    if rewire:
-                        self._wire()
-                    wiring.show_borders(self._server, self._settings, self.windows)
-            except NoServer:
-                return
+                    has_changed = (rewire or not asked) and self._wire()
+                    if has_changed or self._bordered is not self.windows:
+                        self._show_borders()
+                follow_ups = list(_FOLLOW_UPS) if has_changed else follow_ups[not asked :]
             except TmuxError as error:  # most likely a window or a session that has just closed
-                self._report([str(error)])
+                logging.info("%s", error)
+                self._digest = None
                 time.sleep(0.5)
                 self.rewire()
 
-    def _wire(self) -> None:
+    def _show_borders(self) -> None:
+        windows = self.windows
+        wiring.show_borders(self._server, self._settings, windows)
+        self._bordered = windows
+
+    def _wire(self) -> bool:
+        """False if there is nothing new, as when a plugin sets an option of its own."""
+        digest = wiring.digest(self._server)
+        if digest == self._digest:
+            return False
+        self._digest = digest
         settings = options.read(self._server)
         if settings != self._settings:
             self._settings = settings
             self._configure(settings)
         self._report([*settings.problems, *wiring.wire(self._server, settings)])
+        return True
 
     def _report(self, problems: list[str]) -> None:
         for problem in problems:

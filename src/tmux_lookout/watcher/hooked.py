@@ -10,6 +10,7 @@ from tmux_lookout.tmux.server import Server, set_variable
 
 FRESH_FOR = 60
 """Seconds after our last sign of life at which the segment says that we have stopped."""
+_STEADY_AFTER = 20
 
 
 def sign_of_life() -> tuple[str, str]:
@@ -24,11 +25,14 @@ class HookedPanes(Panes):
         self._on_disturbed = on_disturbed
         self._layout: Layout | None = None
         self._wiring: list[str] = []
+        self._steady_at = time.monotonic() + _STEADY_AFTER
 
-    def layout(self, *, thorough: bool) -> Layout:
-        """A full pass is one call while all is well: it gives a sign of life, and compares."""
-        if thorough and self._layout:
-            alive = set_variable(*sign_of_life()), set_variable("LOOKOUT_STEADY", "1")
+    def layout(self, *, if_changed: bool) -> Layout:
+        """With `if_changed`, one cheap call while all is well, which also gives a sign of life."""
+        if if_changed and self._layout:
+            alive = [set_variable(*sign_of_life())]
+            if time.monotonic() > self._steady_at:
+                alive.append(set_variable("LOOKOUT_STEADY", "1"))
             outline, clients, fingerprint = layout.glance(self.server, *alive, wiring.FINGERPRINT)
             if fingerprint != self._wiring:
                 self._wiring = fingerprint

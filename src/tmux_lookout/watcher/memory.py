@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 import msgspec
 
-from tmux_lookout.agent import Key, State
+from tmux_lookout.agent import Key
+from tmux_lookout.monitor.picture import Snooze
 from tmux_lookout.monitor.tracked import Memory
 
 _PREFIX = "LOOKOUT_MEMORY_"
@@ -16,7 +17,7 @@ _MAX_BYTES = 2000
 class Note(msgspec.Struct, omit_defaults=True):
     key: Key
     memory: Memory | None = None
-    snoozed_in: State | None = None
+    snooze: Snooze | None = None
 
 
 def variable(key: Key) -> str:
@@ -26,7 +27,7 @@ def variable(key: Key) -> str:
 
 def encode(note: Note) -> str | None:
     encoded = msgspec.json.encode(note)
-    worth_it = (note.memory or note.snoozed_in) and len(encoded) <= _MAX_BYTES
+    worth_it = (note.memory or note.snooze) and len(encoded) <= _MAX_BYTES
     return encoded.decode() if worth_it else None
 
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable
 
 import msgspec
@@ -107,11 +108,13 @@ class Service:
             return False
 
     def _accept(self, listener: socket.socket) -> None:
-        with contextlib.suppress(OSError):
-            while True:
-                threading.Thread(
-                    target=self._serve, args=[listener.accept()[0]], daemon=True
-                ).start()
+        while listener is self._listener:
+            try:
+                connection, _ = listener.accept()
+            except OSError:  # closed, or out of descriptors for now
+                time.sleep(0.1)
+            else:
+                threading.Thread(target=self._serve, args=[connection], daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
         with contextlib.suppress(OSError, msgspec.DecodeError), connection:

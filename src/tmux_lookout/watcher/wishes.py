@@ -31,10 +31,12 @@ class Wishes:
             elif wish == "board":
                 self._open_board(client)
             elif wish == "snooze":
-                entry = _owner(entries, client.pane[1:], "no agent is in this pane")
+                here = [e for e in entries if (e.agent.host, e.agent.pane) == (None, client.pane)]
+                entry = _owner(here, "no agent is in this pane")
                 self.snooze(entry, not entry.snoozed)
             else:
-                self.jump(_owner(entries, wish, "that agent has gone"), client)
+                named = [entry for entry in entries if ticket_name(entry) == wish]
+                self.jump(_owner(named, "that agent has gone"), client)
         except LookoutError as error:
             with contextlib.suppress(TmuxError):
                 travel.say(self._server, client, str(error))
@@ -47,6 +49,8 @@ class Wishes:
     def snooze(self, entry: Entry, snoozed: bool) -> None:
         if snoozed and entry.agent.group not in QUEUED_GROUPS:
             raise LookoutError(f"{words.name(entry.agent)} is not in the queue: nothing to snooze")
+        if self._monitor.picture.is_elsewhere(entry.key):
+            raise LookoutError("that agent is in another tmux server: name it with -S or -L")
         self._monitor.picture.snooze(entry.key, snoozed)
 
     def _pick(self, client: Client, entries: list[Entry]) -> None:
@@ -59,11 +63,12 @@ class Wishes:
         board = [sys.executable, "-P", "-m", "tmux_lookout", "-S", self._server.socket, "board"]
         size = ("-w", "90%", "-h", "85%")
         command = f"exec {shlex.join([*board, '--popup'])}"
-        _aside(lambda: self._server.run(("display-popup", "-E", "-c", client.name, *size, command)))
+        _aside(
+            lambda: self._server.run(("display-popup", "-E", *client.option("-c"), *size, command))
+        )
 
 
-def _owner(entries: list[Entry], name: str, otherwise: str) -> Entry:
-    found = [entry for entry in entries if ticket_name(entry) == name]
+def _owner(found: list[Entry], otherwise: str) -> Entry:
     if not found:
         raise LookoutError(otherwise)
     return max(found, key=lambda entry: entry.owns_pane)
