@@ -435,6 +435,7 @@ def test_a_pid_file_with_a_byte_order_mark_and_crlf(tmux):
 def test_nothing_of_ours_outlives_the_server(tmux, end):
     tmux.agent("api", "waiting")
     tmux.lookout("start")
+    tmux.attach().shows("◆ 1")
     server = psutil.Process(int(tmux.format("#{pid}")))
     family = [server, *server.children(recursive=True)]
     if end == "SIGKILL":

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from tmux_lookout.agent import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.tmux import render, titles
+from tmux_lookout.tmux.courier import Courier
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError, set_variable
@@ -31,7 +32,7 @@ class Display:
         self.settings = settings
         self.windows: frozenset[str] = frozenset()
         """The windows that hold an agent."""
-        self._server = server
+        self._courier = Courier(server)
         self._clickable = server.at_least("3.4")
         self._layout = EMPTY
         self._entries: dict[Key, Entry] = {}
@@ -90,7 +91,7 @@ class Display:
             commands: list[Command] = [set_variable(*item) for item in unsent.items()]
             commands += [("refresh", "-S", *client.option("-t")) for client in self._layout.clients]
             try:
-                self._server.run(*commands)
+                self._courier.run(commands)
                 self._needs_refresh = False
             except NoServer:
                 raise
@@ -102,6 +103,7 @@ class Display:
                 else:
                     self._sent[name] = value
         self._titles.flush()
+        self._courier.stand_by(bool(self._layout.clients))
 
     def _take_layout(self, layout: Layout) -> set[str]:
         old, self._layout = self._layout, layout
