@@ -12,6 +12,7 @@ from tmux_lookout.agent import Changes, Group, State
 from tmux_lookout.claude import folders
 from tmux_lookout.monitor.exits import Exits
 from tmux_lookout.monitor.file_events import FileEvents
+from tmux_lookout.monitor.pacing import Pacer
 from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.monitor.peers import Peers
 from tmux_lookout.monitor.picture import Picture
@@ -44,7 +45,7 @@ class Monitor:
         self._hints: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._exits = Exits(lambda pid: self.post(partial(self.scene.roster.check, pid)))
         self.scene = Scene(panes, settings, watched_since, self._exits, memories or {})
-        self._files = FileEvents(lambda *event: self.post(partial(self._note_file, *event)))
+        self._files = FileEvents(self._hear_file)
         self._screens = Screens(panes.server, lambda c: self.post(partial(self._take_screens, c)))
         self._peers = Peers(panes.server.socket, self._hear_peer)
         self._config_dirs: dict[str, str] = {}
@@ -54,6 +55,9 @@ class Monitor:
         self._folder_sources: object = None
         self._stale_files: set[tuple[str, str]] = set()
         self._stale_folders: set[str] = set()
+        self._pacer = Pacer()
+        self._put_off: dict[str, Iterable[int]] = {}
+        """The busy agents whose progress is still to be read, by the file that tells of it."""
         self._clock_offset = clock_offset()
         self._sentry: Sentry | None = None
         self._calm_at = time.monotonic() + _CALM_AFTER
@@ -66,7 +70,9 @@ class Monitor:
     def step(self, timeout: float = FULL_PASS) -> Changes:
         """Waits until there is something to do, does it, and returns what has changed."""
         due_at = min(self.scene.due_at, self._screens.due_at)
-        timeout = min(timeout, due_at - time.time())
+        timeout = min(
+            timeout, due_at - time.time(), self._pacer.due_in if self._put_off else timeout
+        )
         if hint := self._next_hint(time.monotonic() + timeout):
             self._sentry, self._calm_at = None, time.monotonic() + _CALM_AFTER
             hint()
@@ -96,10 +102,12 @@ class Monitor:
         self.step(0)
         return dict(self.picture.entries)
 
-    def catch_up(self, pids: Iterable[int] | None = None) -> None:
+    def catch_up(self) -> None:
         """Looks at all that gives no event, for somebody who asks for the truth right now."""
         self.scene.read_layout(if_changed=True)  # no hook tells of `swap-window`
-        self.scene.check_processes(self.scene.roster.agents if pids is None else pids)
+        suspects = self.scene.suspects()
+        self.scene.check_processes(suspects)
+        self.scene.read_transcripts(suspects)
         self.scene.survey_processes()
         self._follow_folders(check=True)
         self._stale_folders.update(self._config_dirs)
@@ -122,7 +130,10 @@ class Monitor:
             if self._sentry.has_news():
                 self._calm_at = now + _CALM_AFTER
                 return None
-            self._next_tick = now + TICK
+            # Only the next of several dialogs has to show within a second.
+            self._next_tick = min(
+                now + TICK * (1 if self._screens.has_waits else 2), self._next_pass
+            )
 
     def _post_sentry(self) -> Sentry | None:
         """None as long as there is more to poll than a sentry can see."""
@@ -146,14 +157,12 @@ class Monitor:
         if jumped:
             self.scene.wake(now, self._clock_offset - offset)
         if jumped or steady >= self._next_pass:
-            self._next_pass = steady + FULL_PASS - TICK
+            self._next_pass = steady + FULL_PASS
             self.passes += 1
             self._files.retry()
             self._folder_sources = None
             self.scene.survey.forget_missing_folders()
-            suspects = self.scene.suspects()
-            self.scene.read_transcripts(suspects)
-            self.catch_up(suspects)
+            self.catch_up()
         else:
             self.scene.poll(now)
             self._peers.find()
@@ -171,13 +180,22 @@ class Monitor:
             self._watched |= dict.fromkeys(map(folders.projects, found), True)
         self._stale_folders.update(self._files.follow(self._watched))
 
+    def _hear_file(self, folder: str, path: str | None) -> None:
+        """On watchdog's thread."""
+        if path not in self._put_off:
+            self.post(partial(self._note_file, folder, path))
+
     def _note_file(self, folder: str, path: str | None) -> None:
         if path is None:
             self._stale_folders.add(folder)
         elif config_dir := self._config_dirs.get(folder):
             self._stale_files.add((config_dir, os.path.basename(path)))
         elif match := _SESSION_IN_PATH.match(path, len(folder)):
-            self.scene.read_transcripts(self.scene.pids_of_session(match[1]))
+            pids = self.scene.pids_of_session(match[1])
+            if all(map(self.scene.is_busy, pids)):
+                self._put_off[path] = pids
+            else:
+                self.scene.read_transcripts(pids)
 
     def _read_stale(self) -> None:
         while self._stale_folders:
@@ -187,6 +205,11 @@ class Monitor:
                 self.scene.read_transcripts(self.scene.roster.agents)
         while self._stale_files:
             self.scene.roster.read(*self._stale_files.pop())
+        if self._put_off:
+            is_due = self._pacer.take_turn()
+            for path, pids in list(self._put_off.items()):
+                if is_due or not all(map(self.scene.is_busy, pids)):
+                    self.scene.read_transcripts(self._put_off.pop(path))
         self.scene.roster.memories.clear()
 
     def _take_screens(self, captures: list[Capture]) -> None:

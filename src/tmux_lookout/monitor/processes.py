@@ -16,6 +16,7 @@ from tmux_lookout.claude.pidfile import PidFile
 
 # Start times are rounded to the second, and so is the boot time that Linux derives them from.
 _ROUNDING = 2.0
+_BOOTED_AT = psutil.boot_time()
 _AT_REST_AFTER = 0.5
 
 
@@ -32,6 +33,9 @@ class Process:
         self.pid = pid
         self._handle = psutil.Process(pid)
         self.started = self._handle.create_time()
+        if psutil.MACOS and (drift := abs(psutil.boot_time() - _BOOTED_AT)) >= 1:
+            # psutil adds what the clock was set by since its import. `ps`, and so procStart, do not.
+            self.started -= drift
         # On Linux, ticks since the boot: unlike the date, these stay when the clock is set.
         self._ticks = None
         if psutil.LINUX:

@@ -89,7 +89,7 @@ class Scene:
         self._take_clients(self.layout.clients)
 
     def suspects(self) -> set[int]:
-        """Whom a full pass checks. Of those at rest, where little can go unheard, only some."""
+        """Whom to check again. Of those at rest, where little can go unheard, only some."""
         return {
             *self._in_turn(),
             *(
@@ -122,6 +122,9 @@ class Scene:
 
     def pids_of_session(self, session_id: str) -> Iterable[int]:
         return self._by_session.get(session_id, ())
+
+    def is_busy(self, pid: int) -> bool:
+        return (tracked := self.roster.agents.get(pid)) is None or tracked.history.status == "busy"
 
     def dialog_pane(self, pid: int) -> Pane | None:
         """The pane in which that agent shows a dialog, if it does."""

@@ -64,6 +64,10 @@ class Screens:
         return self._next_eager if self._eager and not self._busy else float("inf")
 
     @property
+    def has_waits(self) -> bool:
+        return bool(self._waits)
+
+    @property
     def ttys(self) -> list[str]:
         return [wait.pane.tty for wait in self._waits.values()]
 

@@ -3,9 +3,10 @@
 libtmux cannot do this, since it starts a client for each call and gives it no input.
 """
 
+import contextlib
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tmux_lookout.tmux.server import Command, Server
 
@@ -30,13 +31,19 @@ class Courier:
             self._waiting.communicate()
             self._waiting = None
 
-    def run(self, commands: Sequence[Command]) -> None:
-        """Like `Server.run`, for commands that print nothing and may safely run twice."""
-        client, self._waiting = self._waiting, None
-        if client:
+    def run(self, commands: Sequence[Command], meanwhile: Callable[[], object]) -> None:
+        """Like `Server.run`, for commands that print nothing and may safely run twice.
+
+        `meanwhile` is called while tmux works on them, or else just before.
+        """
+        client = self._waiting if commands else None
+        if client and client.stdin:
+            self._waiting = None
             script = "".join(" ".join(map(_quoted, command)) + "\n" for command in commands)
-            client.communicate(script.encode(errors="surrogateescape"))
-        if client is None or client.returncode:
+            with contextlib.suppress(BrokenPipeError), client.stdin as pipe:
+                pipe.write(script.encode(errors="surrogateescape"))
+        meanwhile()
+        if client is None or client.wait():
             self._server.run(*commands)
 
 

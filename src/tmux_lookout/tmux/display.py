@@ -3,7 +3,7 @@
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from tmux_lookout.agent import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.tmux import render, titles
@@ -84,24 +84,26 @@ class Display:
         now = time.time()
         self._draw([pane for pane in self._in_pane if self._outgrew_unit(pane, now)], now)
 
-    def flush(self, *, refresh: bool = False) -> None:
+    def flush(
+        self, meanwhile: Callable[[], object] = lambda: None, *, refresh: bool = False
+    ) -> None:
         """Sends what has changed. If tmux refuses any of it, the next flush makes up for it."""
         unsent, self._unsent = self._unsent, {}
+        commands: list[Command] = [set_variable(*item) for item in unsent.items()]
         if unsent or refresh or self._needs_refresh:
-            commands: list[Command] = [set_variable(*item) for item in unsent.items()]
             commands += [("refresh", "-S", *client.option("-t")) for client in self._layout.clients]
-            try:
-                self._courier.run(commands)
-                self._needs_refresh = False
-            except NoServer:
-                raise
-            except TmuxError:  # a client has left; the variables went first
-                self._needs_refresh = True
-            for name, value in unsent.items():
-                if value is None:
-                    self._sent.pop(name, None)
-                else:
-                    self._sent[name] = value
+        try:
+            self._courier.run(commands, meanwhile)
+            self._needs_refresh = False
+        except NoServer:
+            raise
+        except TmuxError:  # a client has left; the variables went first
+            self._needs_refresh = True
+        for name, value in unsent.items():
+            if value is None:
+                self._sent.pop(name, None)
+            else:
+                self._sent[name] = value
         self._titles.flush()
         self._courier.stand_by(bool(self._layout.clients))
 
@@ -170,8 +172,9 @@ class Display:
 
     def _outgrew_unit(self, pane: str, now: float) -> bool:
         entry = self._owner(pane)
-        shown = self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
-        return entry is not None and render.age_after_detail(entry, now) != shown
+        if entry is None or now - (entry.began or now) < 3600:
+            return False
+        return render.age_after_detail(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
 
 
 def _local_pane(entry: Entry) -> str | None:

@@ -96,18 +96,13 @@ class Watcher:
         if changes or self._absent is not self._fleet.absent:
             self._service.publish(changes, self._fleet.absent)
             self._show_lost_hosts()
-        few = len(changes) <= 3
-        if few:  # they take far less time than tmux does
-            self._state_files.update(changes)
         self._display.update(changes, scene.layout)
         for key in changes:
             self._remember(key)
         self._display.put(
             "LOOKOUT_FOLDERS", os.pathsep.join(sorted(scene.survey.config_dirs))[:8000]
         )
-        self._display.flush()
-        if not few:
-            self._state_files.update(changes)
+        self._display.flush(meanwhile=lambda: self._state_files.update(changes))
         self._keeper.update(changes)
         self._alerter.update(changes, first=first)
         self._display.put("LOOKOUT_ALERTED", str(self._alerter.old_before))

@@ -25,6 +25,7 @@ class Reader:
         self.request = request
         self._changed = threading.Condition()
         self._replies: list[Reply] = []
+        self._backlog = 0
         self._overflow: Changes = {}
         self._knows: set[Key] = set()
         self._absent: dict[str, Absence] = {}
@@ -37,7 +38,8 @@ class Reader:
     def tell(self, changes: Changes, absent: dict[str, Absence]) -> None:
         with self._changed:
             self._absent = absent
-            if len(self._replies) < _BACKLOG and not self._overflow:
+            if self._backlog < _BACKLOG and not self._overflow:
+                self._backlog += len(changes) or 1
                 self.answer(self._reply(changes))
                 return
             for key, entry in changes.items():
@@ -49,7 +51,7 @@ class Reader:
     def next_replies(self) -> list[Reply]:
         with self._changed:
             self._changed.wait_for(lambda: self._replies)
-            replies, self._replies = self._replies, []
+            replies, self._replies, self._backlog = self._replies, [], 0
             if self._overflow:
                 replies.append(self._reply(self._overflow))
                 self._overflow = {}
