@@ -145,7 +145,7 @@ def test_the_picker_lists_the_queue_and_one_key_goes_there(client, tmux):
     lands(tmux, client, "G", "%0")
 
 
-@pytest.mark.parametrize(("columns", "rows"), [(24, 8), (60, 12), (200, 50)])
+@pytest.mark.parametrize(("columns", "rows"), [(24, 8), (60, 12), (130, 30), (200, 50)])
 def test_the_picker_fits_any_terminal(tmux, columns, rows):
     for number in range(35):
         tmux.agent(
@@ -157,6 +157,7 @@ def test_the_picker_fits_any_terminal(tmux, columns, rows):
     client.press("W")
     client.shows("(1)")
     client.shows("Board (")
+    assert ">" not in "".join(client.lines[:-1])
 
 
 def test_snooze_takes_a_wait_out_of_the_queue_until_it_changes(client, tmux):

@@ -63,7 +63,7 @@ def test_the_users_own_is_kept(box):
     client.until(
         lambda: "◆ 1" in client.status and box.format("mine $HOME %Y;")[-4:] in client.status
     )
-    client.shows("api · <1m border 1")
+    client.shows("api · <1m  border 1")
     assert box.format("#{@attached}") == "yes"
 
 
@@ -181,7 +181,7 @@ def test_a_sessions_own_status_and_a_windows_own_border(client, tmux):
     tmux.tmux("set", "-t", "main", "status-right", "own", ";", "set", "status-right-length", "3")
     tmux.tmux("set", "-w", "-t", agent.pane, "pane-border-format", "edge")
     client.until(lambda: "permission <1m  own" in client.status)
-    client.shows("api · <1m edge")
+    client.shows("api · <1m  edge")
     tmux.lookout("stop")
     assert tmux.format("#{status-right}#{status-right-length}#{pane-border-format}") == "own3edge"
 

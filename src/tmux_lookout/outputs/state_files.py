@@ -7,6 +7,7 @@ and takes their claim only while it writes, so the pane's watcher always has the
 import contextlib
 import logging
 import os
+import time
 
 import msgspec
 import psutil
@@ -16,6 +17,7 @@ from tmux_lookout.agent import Agent, Changes, Entry
 from tmux_lookout.outputs.claims import Claims
 
 _THE_REST = "state files of the rest"
+_CLAIMED_WITHIN = 1.5
 
 
 def write_atomically(path: str, data: bytes, *, durable: bool = False) -> None:
@@ -45,7 +47,9 @@ class StateFiles:
         self._written: dict[int, Agent] = {}
         self._listed: set[int] | None = None
         self._unfinished: set[int] = set()
-        """In our panes, but another watcher was writing just then."""
+        """To be tried again soon: newcomers, and ours that another watcher was just writing."""
+        self._newcomers: dict[int, float] = {}
+        """Until when each is left for the watcher of its pane to claim, if there is one."""
         self._theirs: set[int] = set()
         """Held by another watcher, which rewrites its listing when it lets go."""
         self._others_listed_at: int | None = None
@@ -58,6 +62,8 @@ class StateFiles:
             return
         for pid in [pid for host, pid in changes if host is None]:
             if entry := changes[None, pid]:
+                if pid not in self._entries and not entry.agent.pane and self._has_company():
+                    self._newcomers[pid] = time.monotonic() + _CLAIMED_WITHIN
                 self._entries[pid] = entry
             else:
                 self._entries.pop(pid, None)
@@ -111,6 +117,10 @@ class StateFiles:
         in_our_pane = bool(self._tmux_socket and entry and entry.agent.pane)
         self._unfinished.discard(pid)
         self._theirs.discard(pid)
+        if entry and not in_our_pane and time.monotonic() < self._newcomers.get(pid, 0):
+            self._unfinished.add(pid)
+            return
+        self._newcomers.pop(pid, None)
         if not (in_our_pane or self._keeps_rest or pid in self._written):
             return
         if not self._claims.take(pid):
@@ -128,6 +138,9 @@ class StateFiles:
             _remove(path)
         if not in_our_pane:
             self._claims.release(pid)
+
+    def _has_company(self) -> bool:
+        return bool(_pids_in(places.watchers_dir()) - {os.getpid()})
 
     def _list(self) -> None:
         if self._written.keys() != self._listed:

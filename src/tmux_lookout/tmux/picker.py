@@ -14,13 +14,13 @@ from tmux_lookout.tmux.server import Command, Server, set_variable
 # The menu keeps g, G, j, k and q for moving and leaving; b is the board's.
 _KEYS = "123456789acdefhilmnoprstuvwxyz"
 _FRAME_ROWS, _FRAME_COLUMNS = 5, 9
-_WIDEST = 120
+_STYLED_FROM, _WIDEST = 110, 120
 
 
 def show(server: Server, client: Client, entries: Sequence[Entry], settings: Settings) -> None:
     """Returns when the menu closes."""
     shown = entries[: max(min(client.rows - _FRAME_ROWS, len(_KEYS)), 0)]
-    columns = min(client.columns - _FRAME_COLUMNS, _WIDEST)
+    columns = client.columns - _FRAME_COLUMNS
     # Each row goes through a variable, so that tmux reads nothing in it as a format.
     names = [f"LOOKOUT_ROW_{index}" for index in range(len(shown))]
     rows = _rows(shown, columns, settings)
@@ -62,8 +62,16 @@ def _rows(entries: Sequence[Entry], columns: int, settings: Settings) -> list[st
         age = text.age(now - entry.began) if entry.began and columns >= 30 else ""
         lead = f" {age:>3} " if columns >= 30 else ""
         lead += f" {text.pad(place, place_width)}  "
-        rest = render.describe(entry.agent, columns - badge_width - 2 - text.width(lead))
-        style = "default" if entry.snoozed else settings.styles[entry.agent.group]
-        state = f"#[{style}] {render.literal(text.pad(badge, badge_width))} #[default]"
-        rows.append(state + render.literal(lead + rest))
+        state = f" {render.literal(text.pad(badge, badge_width))} "
+        if columns >= _STYLED_FROM and not entry.snoozed:
+            state = f"#[{settings.styles[entry.agent.group]}]{state}#[default]"
+        room = min(columns, _WIDEST) - badge_width - 2 - text.width(lead)
+        # tmux measures a row in bytes, styles and all, and marks one that is too long with ">".
+        while True:
+            row = state + render.literal(lead + render.describe(entry.agent, room))
+            excess = len(row.encode()) - columns
+            if excess <= 0 or room <= 1:
+                break
+            room -= max(excess // 3, 1)
+        rows.append(row)
     return rows
