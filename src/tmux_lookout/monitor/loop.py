@@ -83,7 +83,7 @@ class Monitor:
             self._tick()
         self._follow_folders(check=ticking)
         self._read_stale()
-        now = time.time()
+        now = self._read_clock()
         for pid, entry in self.scene.settle(now).items():
             self.picture.put((None, pid), entry)
             if entry and (pane := self.scene.dialog_pane(pid)):
@@ -116,6 +116,15 @@ class Monitor:
     def close(self) -> None:
         for part in (self._files, self._screens, self._peers, self._exits):
             part.close()
+
+    def _read_clock(self) -> float:
+        """No verdict may be made on a new time before the scene knows that the clock has jumped."""
+        now = time.time()
+        before, self._clock_offset = self._clock_offset, now - time.monotonic()
+        if abs(jump := self._clock_offset - before) > CLOCK_JUMP:
+            self.scene.wake(now, jump)
+            self._sentry, self._next_tick, self._next_pass = None, 0.0, 0.0
+        return now
 
     def _next_hint(self, deadline: float) -> Callable[[], object] | None:
         """None at the deadline, or when a tick is called for."""
@@ -152,11 +161,7 @@ class Monitor:
         now, steady = time.time(), time.monotonic()
         self._next_tick = steady + TICK
         self._sentry = self._post_sentry()  # before we look, so that nothing falls in between
-        offset, self._clock_offset = self._clock_offset, clock_offset()
-        jumped = abs(self._clock_offset - offset) > CLOCK_JUMP
-        if jumped:
-            self.scene.wake(now, self._clock_offset - offset)
-        if jumped or steady >= self._next_pass:
+        if steady >= self._next_pass:
             self._next_pass = steady + FULL_PASS
             self.passes += 1
             self._files.retry()
