@@ -1,4 +1,7 @@
-"""A flood of progress is read in batches, and loses nothing."""
+"""Transcripts that come in a flood, or late."""
+
+from rig import until
+from tmux_lookout.demo.simulated import SimulatedAgent
 
 
 def test_the_latest_call_shows_after_a_flood_and_so_does_the_end_of_the_turn(client, tmux):
@@ -11,3 +14,16 @@ def test_the_latest_call_shows_after_a_flood_and_so_does_the_end_of_the_turn(cli
     agent.set("idle")
     agent.fail("rate_limit", 429)
     client.shows("▲ failed")
+
+
+def test_a_first_transcript_that_is_late_gives_no_false_done(client, tmux):
+    computing = tmux.spawn("sh", "-c", "while :; do :; done")
+    agent = SimulatedAgent(tmux.config_dir, computing.pid, "api", "/home/dev/api")
+    agent.set("busy")
+    events = tmux.events()
+    agent.set("idle")
+    assert tmux.lookout("wait", "--for", "done", "--timeout", "1", check=False).returncode == 124
+    agent.prompt("go")
+    agent.fail("server_error", 500)
+    until(lambda: events[-1].get("state") == "failed")
+    assert "idle_repl" not in str(events)

@@ -25,7 +25,7 @@ class Evidence:
     """Its pid file as last read; None if it has only ever had a `.key` file."""
     key_written_at: float | None = None
     is_computing: bool = False
-    """Whether it has just been at work. Only asked while it has no pid file."""
+    """Whether it has just been at work. Only asked while a first file of its own is due."""
     file_lost_at: float | None = None
     died_at: float | None = None
     stopped: bool = False
@@ -195,6 +195,10 @@ def _ending(evidence: Evidence, file: PidFile, now: float) -> Verdict | None:
     if history.busy_at is None or history.changed_at is None:
         return None
     patience_ends = history.changed_at + _ENDING_PATIENCE
+    # On a loaded machine the first transcript can be much later. Its writer is then still at work.
+    if evidence.is_computing and 0 <= now - history.changed_at < _SLOWEST_START:
+        before = _busy(evidence, file, history.busy_at, history.changed_at)
+        return replace(before, expires_at=now + _LOOK_AGAIN_AFTER)
     if not history.changed_at <= now < patience_ends:
         return None
     if evidence.activity is None:

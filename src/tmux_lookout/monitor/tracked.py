@@ -63,6 +63,13 @@ class Tracked:
         return self.file is not None and self.file.status == "waiting" and self.died_at is None
 
     @property
+    def _owes_a_file(self) -> bool:
+        """Its pid file or, in its first turn, its transcript."""
+        has_told = self.activity is not None and self.activity.main.turn is not None
+        in_first_turn = self.history.turns <= 1 and self.history.busy_at is not None
+        return self.file is None or (in_first_turn and not has_told)
+
+    @property
     def memory(self) -> Memory:
         return Memory(self.history, self.looked_at, self.died_at, self.pane, self.had_pane)
 
@@ -79,7 +86,9 @@ class Tracked:
             process=self.process.identity if self.process else str(self.pid),
             file=self.file,
             key_written_at=self.key_written_at,
-            is_computing=bool(not self.file and self.process and self.process.is_computing(now)),
+            is_computing=bool(
+                self._owes_a_file and self.process and self.process.is_computing(now)
+            ),
             file_lost_at=lost_at,
             died_at=self.died_at,
             stopped=self.stopped,
