@@ -78,7 +78,9 @@ class Scene:
         self.layout = new
         changed = {p for p, pane in new.panes.items() if old.panes.get(p) != pane}
         if changed or len(new.panes) != len(old.panes):
-            inside = [pid for pid, t in self.roster.agents.items() if t.pane in changed]
+            # A pane that has closed most likely did so because its agent ended.
+            touched = changed | (old.panes.keys() - new.panes.keys())
+            inside = [pid for pid, t in self.roster.agents.items() if t.pane in touched]
             self.roster.changed.update(inside)
             self.roster.regrouped = True
             self.check_processes(inside)
