@@ -10,7 +10,7 @@ from bench.measure import against, by_size, median, timed, to_screen
 from bench.office import Office
 from rig.sandbox import LOOKOUT
 from scenarios.claude import driver
-from tmux_lookout.claude import versions
+from tmux_lookout.adapters.claude import versions
 
 _API = """
 import sys, time, tmux_lookout

@@ -9,7 +9,7 @@ import psutil
 
 from bench.measure import timed, to_screen
 from rig import Sandbox, until
-from tmux_lookout.demo.simulated import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 COLUMNS, ROWS = 200, 50
 

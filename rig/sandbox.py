@@ -15,7 +15,7 @@ import psutil
 
 from rig.terminal import Terminal
 from rig.waiting import until
-from tmux_lookout.demo.simulated import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 LOOKOUT = str(Path(sys.executable).with_name("lookout"))
 TMUX = shutil.which(os.environ.get("LOOKOUT_TEST_TMUX", "tmux"))

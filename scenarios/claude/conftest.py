@@ -5,7 +5,7 @@ import pytest
 from scenarios.claude.driver import NPM, Stage
 from scenarios.claude.witness import COLUMNS, Witness
 from tests.conftest import box  # noqa: F401
-from tmux_lookout.claude.versions import TESTED
+from tmux_lookout.adapters.claude.versions import TESTED
 
 VERSIONS = os.environ.get("LOOKOUT_TEST_CLAUDE", "").split() or TESTED
 IS_CI = bool(os.environ.get("CI"))

@@ -1,11 +1,11 @@
-"""Saves what Claude Code wrote and drew at one moment, for tests/claude/test_recordings.py."""
+"""Saves what Claude Code wrote and drew at one moment, for the tests of the adapter."""
 
 import json
 import re
 import shutil
 from pathlib import Path
 
-RECORDINGS = Path(__file__).parents[2] / "tests" / "recordings"
+RECORDINGS = Path(__file__).parents[2] / "tests/adapters/claude/recordings"
 # Rows that repeat the system prompt and the requests: nine tenths of a transcript.
 _BULK = re.compile(r"api-request.*|file-history.*|attachment")
 _MACHINE_ID = re.compile(r"(?<=linux:)[0-9a-f]{32}")

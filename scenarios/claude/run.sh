@@ -3,7 +3,7 @@
 #
 #   run.sh [--record] [--only NAME] [VERSION...]
 #
-# With no VERSION it runs the tested ones. --record saves fixtures in tests/recordings/.
+# With no VERSION it runs the tested ones. --record saves fixtures in tests/adapters/claude/recordings/.
 # --only runs test_NAME.py alone. PYTHON names an interpreter other than the one in .venv/.
 set -eu
 cd "$(dirname "$0")/../.."

@@ -6,21 +6,21 @@ from typing import Literal
 
 from msgspec.structs import asdict
 
-from tmux_lookout import places
-from tmux_lookout.agent import Agent, Changes, Event, Group, Key, State, in_queue_order
-from tmux_lookout.choosing import find
 from tmux_lookout.errors import AgentGone, LookoutError
 from tmux_lookout.feed import Feed, snapshot
+from tmux_lookout.model.lookup import find
+from tmux_lookout.model.record import Agent, Changes, Event, Group, Key, State, in_queue_order
+from tmux_lookout.system import paths
 
 
 def agents(*, socket: str | None = None) -> list[Agent]:
     """Every agent of this user, in queue order. `socket` is a tmux server's, as in `tmux -S`."""
-    return [entry.agent for entry in snapshot(places.tmux_socket(socket))]
+    return [entry.agent for entry in snapshot(paths.tmux_socket(socket))]
 
 
 def watch(*, socket: str | None = None) -> Iterator[Event]:
     """A `present` event for each agent, then an event for each change, for ever."""
-    for events in event_batches(Feed(places.tmux_socket(socket))):
+    for events in event_batches(Feed(paths.tmux_socket(socket))):
         yield from events
 
 
@@ -29,7 +29,7 @@ async def awatch(*, socket: str | None = None) -> AsyncIterator[Event]:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    feed = Feed(places.tmux_socket(socket))
+    feed = Feed(paths.tmux_socket(socket))
     batches = event_batches(feed)
     loop = asyncio.get_running_loop()
     with_thread = ThreadPoolExecutor(1)
@@ -55,7 +55,7 @@ def wait(
     Raises TimeoutError, or AgentGone if the agent goes first.
     """
     wanted = states_and_groups([until] if isinstance(until, str) else until)
-    feed = Feed(places.tmux_socket(socket))
+    feed = Feed(paths.tmux_socket(socket))
     timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), feed.interrupt)
     timer.daemon = True
     key: Key | None = None

@@ -6,8 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from tmux_lookout import link, places
-from tmux_lookout.agent import Changes, Entry, Key, in_queue_order
+from tmux_lookout.ipc import client
+from tmux_lookout.model.record import Changes, Entry, Key, in_queue_order
+from tmux_lookout.system import paths
 
 _LOOK_FOR_WATCHER_EVERY = 1.0
 # A killed watcher is back within this time, and knows more than we could: what the user has seen.
@@ -21,14 +22,14 @@ def snapshot(tmux_socket: str) -> list[Entry]:
 
 def look(
     tmux_socket: str, *, with_hosts: bool = True
-) -> tuple[list[Entry], dict[str, link.Absence]]:
+) -> tuple[list[Entry], dict[str, client.Absence]]:
     """Everybody, and the hosts that are absent. Without `with_hosts` it starts no ssh of its own."""
-    with contextlib.suppress(link.NoWatcher):
-        reply = link.ask(tmux_socket, link.Request("snapshot"))
+    with contextlib.suppress(client.NoWatcher):
+        reply = client.ask(tmux_socket, client.Request("snapshot"))
         return in_queue_order(reply.entries), reply.absent
-    from tmux_lookout.hosts import fleet  # slow to import, and mostly not needed
     from tmux_lookout.monitor.panes import Panes
     from tmux_lookout.monitor.scan import scan
+    from tmux_lookout.remote import fleet  # slow to import, and mostly not needed
     from tmux_lookout.tmux.server import Server
 
     server = Server(tmux_socket)
@@ -41,7 +42,7 @@ class Feed:
 
     def __init__(self, tmux_socket: str, *, with_hosts: bool = True) -> None:
         self.entries: dict[Key, Entry] = {}
-        self.absent: dict[str, link.Absence] = {}
+        self.absent: dict[str, client.Absence] = {}
         """The hosts whose agents are missing. A change of it gives an item, perhaps an empty one."""
         self._with_hosts = with_hosts
         self._tmux_socket = tmux_socket
@@ -82,7 +83,7 @@ class Feed:
                 yield from self._from_own_monitor()
 
     def _from_watcher(self) -> Iterator[tuple[bool, Changes]]:
-        with contextlib.suppress(link.NoWatcher), link.Stream(self._tmux_socket) as stream:
+        with contextlib.suppress(client.NoWatcher), client.Stream(self._tmux_socket) as stream:
             self._wake = stream.interrupt
             if not self._interrupted.is_set():
                 for index, changes in enumerate(stream):
@@ -92,14 +93,14 @@ class Feed:
     def _await_restart(self) -> None:
         """A watcher that was stopped takes its socket along; one that was killed does not."""
         deadline = time.monotonic() + _RESTART_TAKES
-        while os.path.exists(places.watcher_socket(self._tmux_socket)):
+        while os.path.exists(paths.watcher_socket(self._tmux_socket)):
             if self._has_watcher() or time.monotonic() > deadline or self._interrupted.wait(0.05):
                 return
 
     def _from_own_monitor(self) -> Iterator[tuple[bool, Changes]]:
-        from tmux_lookout.hosts.fleet import Fleet
         from tmux_lookout.monitor.loop import Monitor
         from tmux_lookout.monitor.panes import Panes
+        from tmux_lookout.remote.fleet import Fleet
         from tmux_lookout.tmux.server import Server
 
         panes = Panes(Server(self._tmux_socket))
@@ -122,7 +123,7 @@ class Feed:
 
     def _has_watcher(self) -> bool:
         try:
-            link.ask(self._tmux_socket, link.Request("hello"), patience=0.1)
-        except link.NoWatcher:
+            client.ask(self._tmux_socket, client.Request("hello"), patience=0.1)
+        except client.NoWatcher:
             return False
         return True

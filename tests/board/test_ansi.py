@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tmux_lookout import text
 from tmux_lookout.board.ansi import to_lines
+from tmux_lookout.system import text
 
 
 def plain(screen):

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.segment import Segment
 
-from tmux_lookout import text
-from tmux_lookout.agent import Agent, Dialog, Entry, Group, State
 from tmux_lookout.board import card, frame
 from tmux_lookout.board.lines import Look, wrap
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.model.record import Agent, Dialog, Entry, Group, State
+from tmux_lookout.system import text
 
 
 def waiting(pid=1, command="ls", name="api", complete=True):

@@ -1,7 +1,7 @@
 import pyte
 import pytest
 
-from tmux_lookout.claude.dialog import read_screen
+from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.demo import cast, drawing
 
 PARTS = [*cast.BESIDE_THE_GUIDE, *(part for parts in cast.OTHER_WINDOWS.values() for part in parts)]

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from rig import until
-from tmux_lookout.agent import Group
+from tmux_lookout.model.record import Group
 
 
 def begin(box, **size):

@@ -1,7 +1,7 @@
 """Transcripts that come in a flood, or late."""
 
 from rig import until
-from tmux_lookout.demo.simulated import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 
 def test_the_latest_call_shows_after_a_flood_and_so_does_the_end_of_the_turn(client, tmux):

@@ -13,7 +13,7 @@ from rig import until
 CLAUDE = """
 import json, os, signal, sys
 from pathlib import Path
-from tmux_lookout.demo.simulated import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 home, variable, words = Path.home(), os.environ.get("CLAUDE_CONFIG_DIR"), sys.argv[1:]
 if (home / "broken").exists():

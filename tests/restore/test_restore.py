@@ -8,7 +8,7 @@ import stat
 import pytest
 
 from rig import until
-from tmux_lookout.demo.simulated import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 
 def ids(*records):

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rig import Sandbox, until
-from tmux_lookout import words
-from tmux_lookout.agent import Group
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Group
 from tmux_lookout.monitor.scan import scan
 from tmux_lookout.tmux.server import Server
 
@@ -78,7 +78,7 @@ class World:
     def scanned(self):
         entries = scan(Server(str(self.box.socket)))
         agents = [entry.agent for entry in entries]
-        counts = Counter(words.ICONS[agent.group] for agent in agents)
+        counts = Counter(wording.ICONS[agent.group] for agent in agents)
         waits = sorted((e.began, e.agent.target) for e in entries if e.agent.group is Group.WAITING)
         return (
             {(agent.pane, agent.state, agent.name) for agent in agents},

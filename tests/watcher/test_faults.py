@@ -95,7 +95,7 @@ def test_a_watcher_that_throws_logs_it_and_comes_back(tmux):
     tmux.customize_python(f"""
         import os, sys
         if "tmux_lookout.watcher" in sys.orig_argv:
-            from tmux_lookout.tmux import render
+            from tmux_lookout.outputs import render
             label = render.label
             def throwing(*arguments):
                 if os.path.exists("{tmux.root}/throw"):
@@ -141,7 +141,7 @@ def test_start_after_an_upgrade_replaces_the_watcher(tmux):
     client = tmux.attach()
     agent.set("idle")
     client.shows("✓ 1")
-    words = package / "words.py"
+    words = package / "model/wording.py"
     words.write_text(words.read_text().replace('"✓"', '"+"'))
     assert "run lookout start" in tmux.lookout("doctor", check=False).stderr
     tmux.lookout("start")
@@ -203,8 +203,9 @@ LIKE_MACOS = """
         LINUX, MACOS = False, True
         def __getattr__(self, name):
             return getattr(psutil, name)
-    from tmux_lookout.monitor import processes
-    processes.psutil = Mac()
+    from tmux_lookout.system import processes
+    from tmux_lookout.adapters.claude import pidfile
+    processes.psutil = pidfile.psutil = Mac()
     def no_proc(event, arguments):
         if event == "open" and str(arguments[0]).startswith("/proc"):
             assert "psutil" in sys._getframe(1).f_code.co_filename, arguments
@@ -216,7 +217,7 @@ LIKE_MACOS = """
 def test_without_inotify(tmux, system, monkeypatch):
     tmux.customize_python(system)
     if system is LIKE_MACOS:
-        monkeypatch.setattr("tmux_lookout.demo.simulated._proc_start", lstart)
+        monkeypatch.setattr("tmux_lookout.adapters.claude.simulator._proc_start", lstart)
     tmux.lookout("start")
     client = tmux.attach()
     agent = follows_changes(tmux, client)

@@ -13,8 +13,6 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.timer import Timer
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import Entry, Group, Key, in_queue_order
 from tmux_lookout.board import frame
 from tmux_lookout.board.canvas import Canvas
 from tmux_lookout.board.frame import Frame, Notice, View
@@ -23,6 +21,9 @@ from tmux_lookout.board.lines import Line, Look
 from tmux_lookout.board.listing import Listing
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.feed import Feed
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
+from tmux_lookout.system import text
 
 if TYPE_CHECKING:
     from tmux_lookout.board.backstage import Backstage
@@ -60,7 +61,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._listing = Listing()
         self._guard = Guard()
         self._frame = Frame([], {}, shows_dialog=False)
-        self._icons: Mapping[Group, str] = words.ICONS
+        self._icons: Mapping[Group, str] = wording.ICONS
         self._preview: tuple[Key | None, list[Line]] = None, []
         self._notice: Notice | None = None
         self._notice_ends = 0.0
@@ -299,7 +300,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
 def _about(entry: Entry, message: str, is_error: bool) -> Notice:
     """It names the agent, since the selection may have moved on."""
-    name = words.name(entry.agent)
+    name = wording.name(entry.agent)
     if not message.startswith(f"{name} "):
         message = f"{text.cut(name, 24)}: {message}"
     return Notice(message, is_error)

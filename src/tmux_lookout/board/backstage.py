@@ -4,13 +4,14 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping
 
-from tmux_lookout import link, words
-from tmux_lookout.agent import Entry, Group, Key
-from tmux_lookout.answer import Choice, answer
+from tmux_lookout.actions.answer import Choice, answer
+from tmux_lookout.actions.jump import jump_from_here
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.previews import Previews
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.jump import jump_from_here
+from tmux_lookout.ipc import client
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, Group, Key
 from tmux_lookout.tmux import layout, options
 from tmux_lookout.tmux.server import Server
 
@@ -25,7 +26,7 @@ class Backstage:
     def icons(self) -> Mapping[Group, str]:
         with contextlib.suppress(LookoutError):
             return options.read(self._server).icons
-        return words.ICONS
+        return wording.ICONS
 
     def jump_takes_terminal(self) -> bool:
         """With no client to move, a jump attaches the terminal that the board is drawn on."""
@@ -35,8 +36,8 @@ class Backstage:
         jump_from_here(self._server, entry)
 
     def toggle_snooze(self, entry: Entry) -> str:
-        link.ask(
-            self._server.socket, link.Request("wake" if entry.snoozed else "snooze", entry.key)
+        client.ask(
+            self._server.socket, client.Request("wake" if entry.snoozed else "snooze", entry.key)
         )
         return "back in the queue" if entry.snoozed else "snoozed until its state changes"
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import Dialog, Entry, Group
 from tmux_lookout.board.lines import BOLD, GREY, WARNING, Line, rule, span, wrap
 from tmux_lookout.board.listing import folder
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Dialog, Entry, Group
+from tmux_lookout.system import text
 
 LINE_BREAK = "⏎"
 CANNOT_READ = "Cannot read all of it: Enter goes there"
@@ -24,17 +25,17 @@ class Card(NamedTuple):
 def draw(entry: Entry, columns: int, most_lines: int) -> Card:
     agent = entry.agent
     room = max(columns - 2, 1)
-    title = [rule(f"{words.name(agent)} · {words.state(agent)}", columns, BOLD)]
-    where = text.cut(" · ".join(filter(None, (words.place(agent), folder(entry)))), room)
+    title = [rule(f"{wording.name(agent)} · {wording.state(agent)}", columns, BOLD)]
+    where = text.cut(" · ".join(filter(None, (wording.place(agent), folder(entry)))), room)
     about = [[span(f" {where}", GREY)]]
     if agent.dialog is None:
-        body = _wrapped(words.detail(agent), room)
+        body = _wrapped(wording.detail(agent), room)
         if agent.group is Group.WAITING and entry.reachable:
             body += [[span(f" {line}", GREY)] for line in wrap(_NO_DIALOG, room)]
         return Card([*title, *about, [], *body][:most_lines])
     dialog = agent.dialog
-    if words.state(agent) == "permission" and agent.tool:
-        title = [rule(f"{words.name(agent)} · {agent.tool}", columns, BOLD)]
+    if wording.state(agent) == "permission" and agent.tool:
+        title = [rule(f"{wording.name(agent)} · {agent.tool}", columns, BOLD)]
     body = _dialog_text(dialog, room, most_lines)
     if not dialog.complete:
         body += _warning(CANNOT_READ, room)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import Entry, Group
 from tmux_lookout.board import card, keys, rows
 from tmux_lookout.board.lines import BOLD, GREY, GROUPS, WARNING, Line, Look, fit, rule, span, wrap
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, Group
+from tmux_lookout.system import text
 
 _SIDE_BY_SIDE_FROM = 110
 _LEAST_FOR_PREVIEW = 4
@@ -108,7 +109,7 @@ def _header(view: View, shown: range, columns: int) -> Line:
 def _preview(view: View, entry: Entry, columns: int, height: int) -> list[Line]:
     if height < _LEAST_FOR_PREVIEW:
         return []
-    title = f"pane {words.place(entry.agent)}" if entry.agent.target else "pane"
+    title = f"pane {wording.place(entry.agent)}" if entry.agent.target else "pane"
     return [rule(title, columns), *(_cropped(line, columns) for line in view.preview[1 - height :])]
 
 

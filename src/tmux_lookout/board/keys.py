@@ -1,7 +1,7 @@
 """Draws the keys that apply to the selected agent."""
 
-from tmux_lookout.agent import QUEUED_GROUPS, Entry, State
 from tmux_lookout.board.lines import BOLD, GREY, Line, span
+from tmux_lookout.model.record import QUEUED_GROUPS, Entry, State
 
 _ALL_KEYS_FROM = 50
 _WHILE_FILTERING = [("enter", "keep filter"), ("esc", "clear"), ("↑↓", "move")]

@@ -8,8 +8,9 @@ from rich.segment import Segment
 from rich.style import Style
 from wcwidth import iter_graphemes
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import Entry, Group
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, Group
+from tmux_lookout.system import text
 
 Line = list[Segment]
 
@@ -20,7 +21,7 @@ GREY = Style(color="color(244)")
 SELECTED = Style(reverse=True)
 GROUPS = dict.fromkeys(Group, PLAIN) | {
     group: Style(color=f"color({fg})", bgcolor=f"color({bg})")
-    for group, (fg, bg) in words.COLOURS.items()
+    for group, (fg, bg) in wording.COLOURS.items()
 }
 WARNING = GROUPS[Group.TROUBLE]
 
@@ -30,10 +31,10 @@ class Look:
     """What a frame is drawn with, beside the agents."""
 
     now: float
-    icons: Mapping[Group, str] = field(default_factory=words.ICONS.copy)
+    icons: Mapping[Group, str] = field(default_factory=wording.ICONS.copy)
 
     def badge(self, entry: Entry) -> str:
-        word = "snoozed" if entry.snoozed else words.state(entry.agent)
+        word = "snoozed" if entry.snoozed else wording.state(entry.agent)
         return f"{self.icons[entry.agent.group]} {word}"
 
     def age(self, entry: Entry) -> str:

@@ -3,8 +3,8 @@
 import os
 from collections import Counter
 
-from tmux_lookout import words
-from tmux_lookout.agent import Entry, Group
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, Group
 
 
 class Listing:
@@ -62,6 +62,6 @@ def folder(entry: Entry) -> str:
 
 def _has(entry: Entry, wanted: list[str]) -> bool:
     agent = entry.agent
-    shown = (words.name(agent), words.state(agent), words.place(agent), words.detail(agent))
+    shown = (wording.name(agent), wording.state(agent), wording.place(agent), wording.detail(agent))
     about = " ".join((*shown, folder(entry), agent.group, "snoozed" * entry.snoozed)).casefold()
     return all(word in about for word in wanted)

@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 
-from tmux_lookout.agent import Entry, Key
+from tmux_lookout.actions.preview import preview
 from tmux_lookout.board import ansi
 from tmux_lookout.board.lines import GREY, Line, span
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.preview import preview
+from tmux_lookout.model.record import Entry, Key
+from tmux_lookout.system.ttys import may_have_output
 from tmux_lookout.tmux.server import Server
-from tmux_lookout.tmux.ttys import may_have_output
 
 _EVERY = 0.4
 _FAR_EVERY = 3.0

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import QUEUED_GROUPS, Entry, Group
 from tmux_lookout.board.lines import (
     BOLD,
     GREY,
@@ -16,6 +14,9 @@ from tmux_lookout.board.lines import (
     span,
 )
 from tmux_lookout.board.listing import folder
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import QUEUED_GROUPS, Entry, Group
+from tmux_lookout.system import text
 
 _ONE_LINE_FROM = 64
 _PLACE_FROM = 90
@@ -31,10 +32,10 @@ def draw(entries: Sequence[Entry], selected: Entry | None, columns: int, look: L
         return max((text.width(text.cut(value(entry), most)) for entry in entries), default=0)
 
     def name(entry: Entry) -> str:
-        return words.name(entry.agent)
+        return wording.name(entry.agent)
 
     def place(entry: Entry) -> str:
-        return words.place(entry.agent)
+        return wording.place(entry.agent)
 
     badges = max(map(text.width, look.icons.values())) + 1 + _LONGEST_STATE
     room = columns - badges - len(">   12m  ")
@@ -56,7 +57,7 @@ def draw(entries: Sequence[Entry], selected: Entry | None, columns: int, look: L
             span(f" {look.age(entry):>3}  ", main),
             span(cell(name(entry), names), main + BOLD),
         ]
-        detail = words.detail(entry.agent)
+        detail = wording.detail(entry.agent)
         if is_narrow:
             below = cell(detail or folder(entry), columns - 4, keep_end=True)
             lines += [line, [span(" "), span(f"   {below}", aside)]]

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from tmux_lookout import places
 from tmux_lookout.errors import AgentGone, LookoutError
+from tmux_lookout.system import paths
 
 EXIT_FAILED, EXIT_GONE, EXIT_TIMED_OUT = 1, 3, 124
 _COMMANDS = """start stop list board demo jump snooze answer watch wait state-files schema
@@ -30,7 +30,7 @@ def pass_socket(function: Callable[..., Any]) -> Callable[..., Any]:
     def with_socket(path: str | None, name: str | None, **options: Any) -> Any:
         outer = click.get_current_context().find_root().params
         given = (path, name) if path or name else (outer["path"], outer["name"])
-        return function(places.tmux_socket(*given), **options)
+        return function(paths.tmux_socket(*given), **options)
 
     return with_socket
 
@@ -70,7 +70,7 @@ def main() -> None:
     try:
         lookout(prog_name="lookout")
     except (LookoutError, OSError, UnicodeError) as error:
-        from tmux_lookout.text import printable
+        from tmux_lookout.system.text import printable
 
         click.echo(f"lookout: {printable(str(error))}", err=True)
         codes = {AgentGone: EXIT_GONE, TimeoutError: EXIT_TIMED_OUT}

@@ -1,9 +1,10 @@
 import click
 
-from tmux_lookout import doctor, text
+from tmux_lookout import doctor
 from tmux_lookout.cli import pass_socket
-from tmux_lookout.doctor import Grade
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.model.finding import Grade
+from tmux_lookout.system import text
 from tmux_lookout.tmux.server import Server
 
 

@@ -2,9 +2,9 @@ import click
 import msgspec
 
 from tmux_lookout import feed
-from tmux_lookout.agent import Group, State
 from tmux_lookout.cli import pass_socket
 from tmux_lookout.cli.params import states_option
+from tmux_lookout.model.record import Group, State
 
 
 @click.command("list")

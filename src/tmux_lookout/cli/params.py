@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
-from tmux_lookout import feed, places
+from tmux_lookout import feed
 from tmux_lookout.api import states_and_groups
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.system import paths
 
 
 def _complete_agent(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     outer = context.find_root().params
-    entries = feed.snapshot(places.tmux_socket(outer.get("path"), outer.get("name")))
+    entries = feed.snapshot(paths.tmux_socket(outer.get("path"), outer.get("name")))
     names = {f"{e.agent.host}:" * bool(e.agent.host) + (e.agent.name or "") for e in entries}
     return sorted(name for name in names if name.isprintable() and name.startswith(typed) and name)
 

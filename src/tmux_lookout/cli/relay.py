@@ -1,7 +1,7 @@
 import click
 
+from tmux_lookout import relay
 from tmux_lookout.cli import pass_socket
-from tmux_lookout.hosts import relay
 
 
 @click.command("relay", hidden=True)

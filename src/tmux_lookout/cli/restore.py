@@ -6,7 +6,7 @@ from tmux_lookout.cli import EXIT_FAILED, pass_socket
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.restore import run
 from tmux_lookout.restore.plan import Report
-from tmux_lookout.text import printable
+from tmux_lookout.system.text import printable
 from tmux_lookout.tmux.server import Server
 
 

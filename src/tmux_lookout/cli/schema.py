@@ -1,7 +1,7 @@
 import click
 import msgspec
 
-from tmux_lookout.agent import Agent, Event
+from tmux_lookout.model.record import Agent, Event
 
 
 @click.command("schema")

@@ -1,9 +1,10 @@
 import click
 
-from tmux_lookout import feed, link
-from tmux_lookout.choosing import find
+from tmux_lookout import feed
 from tmux_lookout.cli import pass_socket
 from tmux_lookout.cli.params import agent_argument
+from tmux_lookout.ipc import client
+from tmux_lookout.model.lookup import find
 
 
 @click.command("snooze")
@@ -13,4 +14,4 @@ from tmux_lookout.cli.params import agent_argument
 def command(socket: str, agent: str, undo: bool) -> None:
     """Take AGENT out of the queue and the alerts until its state changes."""
     entry = find(agent, feed.snapshot(socket))
-    link.ask(socket, link.Request("wake" if undo else "snooze", entry.key))
+    client.ask(socket, client.Request("wake" if undo else "snooze", entry.key))

@@ -1,10 +1,11 @@
 import click
 import msgspec
 
-from tmux_lookout import api, durations
-from tmux_lookout.agent import Group, State
+from tmux_lookout import api
 from tmux_lookout.cli import pass_socket
 from tmux_lookout.cli.params import agent_argument, states_option
+from tmux_lookout.model.record import Group, State
+from tmux_lookout.system import durations
 
 
 @click.command("wait")

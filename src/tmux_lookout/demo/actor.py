@@ -3,10 +3,10 @@
 import time
 from math import inf
 
-from tmux_lookout.claude.summary import PLAN_TOOL, QUESTION_TOOL
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
+from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL
 from tmux_lookout.demo import drawing
 from tmux_lookout.demo.drawing import BLANK, BOLD, GREY, RED, Block, Line
-from tmux_lookout.demo.simulated import SimulatedAgent
 from tmux_lookout.demo.steps import (
     Command,
     Edit,

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 from tmux_lookout import feed
-from tmux_lookout.agent import Entry
 from tmux_lookout.demo import stage
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.model.record import Entry
 
 
 def attend() -> None:

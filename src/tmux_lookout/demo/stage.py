@@ -15,14 +15,14 @@ from pathlib import Path
 
 import psutil
 
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 from tmux_lookout.demo import cast, guide
 from tmux_lookout.demo.actor import Actor
 from tmux_lookout.demo.puppets import Puppets
-from tmux_lookout.demo.simulated import SimulatedAgent
 from tmux_lookout.demo.steps import Part
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.tmux.server import Command, Server, TmuxError, set_variable
-from tmux_lookout.watcher import control
+from tmux_lookout.watcher import lifecycle
 
 _KEPT = ("LANG", "LC_", "TERM", "COLORTERM", "PYTHONPATH", "LD_LIBRARY_PATH")
 _FIRST_SESSION = "shop"
@@ -58,11 +58,11 @@ def set_up() -> Iterator[Stage]:
         undo.callback(_end, server, helpers)
         if server.program:
             _start(server, size)
-        control.require_new_enough(server)  # which also says so if tmux is missing
+        lifecycle.require_new_enough(server)  # which also says so if tmux is missing
         server.run(*_settings(prefix))
         actors = {tty: _actor(part, int(pid), home) for part, (_, pid, tty) in _open_panes(server)}
         puppets = undo.enter_context(contextlib.closing(Puppets(actors)))
-        control.start(server)
+        lifecycle.start(server)
         helpers += _children(server)
         yield Stage(server, puppets)
 

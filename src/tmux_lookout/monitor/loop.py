@@ -7,19 +7,19 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from tmux_lookout import places
-from tmux_lookout.agent import Changes, Group, State
-from tmux_lookout.claude import folders
-from tmux_lookout.monitor.exits import Exits
-from tmux_lookout.monitor.file_events import FileEvents
+from tmux_lookout.adapters.claude import folders
+from tmux_lookout.model.record import Changes, Group, State
+from tmux_lookout.monitor.entries import Picture
 from tmux_lookout.monitor.pacing import Pacer
 from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.monitor.peers import Peers
-from tmux_lookout.monitor.picture import Picture
 from tmux_lookout.monitor.scene import Scene
 from tmux_lookout.monitor.screens import Capture, Screens
 from tmux_lookout.monitor.sentry import CLOCK_JUMP, Sentry, clock_offset
 from tmux_lookout.monitor.tracked import Memory
+from tmux_lookout.system import paths
+from tmux_lookout.system.exits import Exits
+from tmux_lookout.system.file_events import FileEvents
 from tmux_lookout.tmux.options import Settings
 
 TICK = 0.9
@@ -153,7 +153,7 @@ class Monitor:
             return None
         return Sentry(
             read=[client.tty for client in self.scene.layout.clients],
-            written=[os.path.expanduser("~"), places.watchers_dir(), *self._screens.ttys],
+            written=[os.path.expanduser("~"), paths.watchers_dir(), *self._screens.ttys],
             replaced=self._watched,
         )
 

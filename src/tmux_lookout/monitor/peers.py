@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from tmux_lookout import link, places
-from tmux_lookout.agent import Changes, Key
+from tmux_lookout.ipc import client
+from tmux_lookout.model.record import Changes, Key
+from tmux_lookout.system import paths
 
 
 class _Listing(msgspec.Struct):
@@ -18,7 +19,7 @@ class _Listing(msgspec.Struct):
 def others(own_socket: str) -> set[str]:
     """The tmux sockets of the other watchers that have listed themselves."""
     sockets = set()
-    with contextlib.suppress(OSError), os.scandir(places.watchers_dir()) as files:
+    with contextlib.suppress(OSError), os.scandir(paths.watchers_dir()) as files:
         for listing in files:
             with contextlib.suppress(OSError, msgspec.DecodeError), open(listing, "rb") as file:
                 sockets.add(msgspec.json.decode(file.read(), type=_Listing).tmux_socket)
@@ -41,17 +42,17 @@ class Peers:
         """Those that have not sent their first picture."""
         self._own_socket = own_socket
         self._hear = hear
-        self._streams: dict[str, link.Stream] = {}
+        self._streams: dict[str, client.Stream] = {}
         self._listed_at: int | None = None
 
     def find(self, *, again: bool = False) -> None:
-        listed_at = places.watchers_listed_at()
+        listed_at = paths.watchers_listed_at()
         if listed_at == self._listed_at and not again:
             return
         self._listed_at = listed_at
         for socket in others(self._own_socket) - self._streams.keys():
-            with contextlib.suppress(link.NoWatcher):
-                self._streams[socket] = link.Stream(socket)
+            with contextlib.suppress(client.NoWatcher):
+                self._streams[socket] = client.Stream(socket)
                 self.unheard.add(socket)
                 threading.Thread(target=self._follow, args=[socket], daemon=True).start()
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 import psutil
 
-from tmux_lookout.claude import folders, pidfile
-from tmux_lookout.claude.pidfile import PidFile
-from tmux_lookout.monitor.exits import Exits
-from tmux_lookout.monitor.processes import Condition, Process
+from tmux_lookout.adapters.claude import folders, pidfile
+from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.monitor.tracked import Memory, Tracked
+from tmux_lookout.system.exits import Exits
+from tmux_lookout.system.processes import Condition, Process
 
 
 class Roster:
@@ -95,7 +95,7 @@ class Roster:
             path = f"{folder}/sessions/{tracked.pid}.json"
             with contextlib.suppress(OSError, pidfile.Unreadable):
                 file = pidfile.read(path)
-                if tracked.process and tracked.process.wrote(file):
+                if tracked.process and file.is_of(tracked.process):
                     return _written_at(file), -os.stat(path).st_ctime_ns
             return -1, 0
 
@@ -112,7 +112,7 @@ class Roster:
         old = tracked.file if tracked else None
         if tracked and old == file and tracked.file_lost_at is None:
             return
-        if tracked and tracked.process and not tracked.process.wrote(file):
+        if tracked and tracked.process and not file.is_of(tracked.process):
             self.check(pid)
             if tracked.died_at is None and pid in self.agents:
                 return  # a container's, which happens to have the same pid
@@ -130,7 +130,7 @@ class Roster:
         if memory and memory.history.session_id != file.session_id:
             memory = None
         process = _live_process(pid)
-        if process and process.wrote(file):
+        if process and file.is_of(process):
             tracked = self._enter(Tracked(pid, config_dir, process))
         elif memory and process is None:
             died_at = memory.died_at or time.time()

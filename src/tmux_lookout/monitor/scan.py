@@ -4,12 +4,12 @@ import contextlib
 import os
 import time
 
-from tmux_lookout import link
-from tmux_lookout.agent import Entry
-from tmux_lookout.claude import folders
+from tmux_lookout.adapters.claude import folders
+from tmux_lookout.ipc import client
+from tmux_lookout.model.record import Entry
 from tmux_lookout.monitor import peers
+from tmux_lookout.monitor.entries import Picture
 from tmux_lookout.monitor.panes import Panes
-from tmux_lookout.monitor.picture import Picture
 from tmux_lookout.monitor.scene import Scene
 from tmux_lookout.monitor.screens import Wait, capture
 from tmux_lookout.tmux.server import Server
@@ -42,8 +42,8 @@ def scan(server: Server) -> list[Entry]:
     for pid, entry in (entries | scene.settle(time.time())).items():
         picture.put((None, pid), entry)
     for socket in peers.others(server.socket):
-        with contextlib.suppress(link.NoWatcher):
-            theirs = peers.in_their_panes(link.snapshot(socket))
+        with contextlib.suppress(client.NoWatcher):
+            theirs = peers.in_their_panes(client.snapshot(socket))
             picture.overlay({key: entry for key, entry in theirs.items() if entry})
     picture.take_changes()
     return list(picture.entries.values())

@@ -5,19 +5,19 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tmux_lookout.agent import Entry, Group, State
-from tmux_lookout.claude import jobs
-from tmux_lookout.claude.classify import Verdict, classify
-from tmux_lookout.claude.dialog import Screen
-from tmux_lookout.claude.transcript import Transcript
-from tmux_lookout.monitor.exits import Exits
-from tmux_lookout.monitor.join import join
-from tmux_lookout.monitor.looking import Looking
+from tmux_lookout.adapters.claude import jobs
+from tmux_lookout.adapters.claude.classify import Verdict, classify
+from tmux_lookout.adapters.claude.dialog import Screen
+from tmux_lookout.adapters.claude.transcript import Transcript
+from tmux_lookout.model.record import Entry, Group, State
+from tmux_lookout.monitor.attention import Looking
 from tmux_lookout.monitor.panes import Panes
-from tmux_lookout.monitor.processes import lineage
+from tmux_lookout.monitor.placement import join
 from tmux_lookout.monitor.roster import Roster
 from tmux_lookout.monitor.survey import Survey
 from tmux_lookout.monitor.tracked import FILE_GRACE, Memory, Tracked
+from tmux_lookout.system.exits import Exits
+from tmux_lookout.system.processes import lineage
 from tmux_lookout.tmux.layout import EMPTY, Client, Pane
 from tmux_lookout.tmux.options import Settings
 

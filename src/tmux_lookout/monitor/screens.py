@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tmux_lookout.claude.dialog import Screen, read_screen
+from tmux_lookout.adapters.claude.dialog import Screen, read_screen
+from tmux_lookout.system.ttys import may_have_output
 from tmux_lookout.tmux.layout import Pane
 from tmux_lookout.tmux.server import Server, TmuxError
-from tmux_lookout.tmux.ttys import may_have_output
 
 # The pid file changes up to 570 ms before the dialog is drawn.
 _DRAWN_WITHIN = 0.7

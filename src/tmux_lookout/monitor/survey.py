@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import psutil
 
-from tmux_lookout.monitor.processes import lineage
+from tmux_lookout.system.processes import lineage
 from tmux_lookout.tmux.layout import Pane
 
 # A new process may still be the shell that forked it, so it is looked at again while young.

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from tmux_lookout.agent import Agent, Entry, Kind
-from tmux_lookout.claude.classify import Evidence, Verdict
-from tmux_lookout.claude.dialog import Screen
-from tmux_lookout.claude.history import History
-from tmux_lookout.claude.pidfile import PidFile
-from tmux_lookout.claude.transcript import Activity, Transcript
-from tmux_lookout.monitor.processes import Process
+from tmux_lookout.adapters.claude.classify import Evidence, Verdict
+from tmux_lookout.adapters.claude.dialog import Screen
+from tmux_lookout.adapters.claude.history import History
+from tmux_lookout.adapters.claude.pidfile import PidFile
+from tmux_lookout.adapters.claude.transcript import Activity, Transcript
+from tmux_lookout.model.record import Agent, Entry, Kind
+from tmux_lookout.system.processes import Process
 from tmux_lookout.tmux.layout import Pane
 
 # On a clean exit the pid file goes a moment before the process does.
@@ -123,6 +123,8 @@ class Tracked:
             pane=pane.id if pane else None,
             target=pane.target if pane else None,
             dialog=verdict.dialog,
+            program="claude",
+            description=verdict.description,
         )
         crashed_here = self.had_pane and self.died_at is not None
         return Entry(
@@ -133,4 +135,6 @@ class Tracked:
             job_id=file.job_id,
             config_dir=self.config_dir,
             version=file.version,
+            process=self.process.identity if self.process else None,
+            prompted=self.activity is not None,
         )

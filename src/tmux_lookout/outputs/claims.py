@@ -5,7 +5,7 @@ import fcntl
 import os
 import zlib
 
-from tmux_lookout import places
+from tmux_lookout.system import paths
 
 _FIRST_DUTY = 1 << 32  # the bytes below are pids
 
@@ -20,11 +20,11 @@ class Claims:
 
     def reopen(self) -> bool:
         """True if the file was deleted or could not be had before, so that all claims are lost."""
-        path = os.path.join(places.state_dir(), "claims.lock")
+        path = os.path.join(paths.state_dir(), "claims.lock")
         with contextlib.suppress(OSError):
             if self._descriptor is not None and os.fstat(self._descriptor).st_nlink:
                 return False
-            os.makedirs(places.state_dir(), mode=0o700, exist_ok=True)
+            os.makedirs(paths.state_dir(), mode=0o700, exist_ok=True)
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
             self.close()
             self._descriptor = descriptor

@@ -4,7 +4,6 @@ A watcher holds the claim on each agent in its panes. One watcher also writes th
 and takes their claim only while it writes, so the pane's watcher always has the last word.
 """
 
-import contextlib
 import logging
 import os
 import time
@@ -12,37 +11,21 @@ import time
 import msgspec
 import psutil
 
-from tmux_lookout import places
-from tmux_lookout.agent import Agent, Changes, Entry
+from tmux_lookout.model.record import Agent, Changes, Entry
 from tmux_lookout.outputs.claims import Claims
+from tmux_lookout.system import paths
+from tmux_lookout.system.files import remove, write_atomically
 
 _THE_REST = "state files of the rest"
 _CLAIMED_WITHIN = 1.5
-
-
-def write_atomically(path: str, data: bytes, *, durable: bool = False) -> None:
-    """A reader finds the old content or the new. The file is private, and its folder is made."""
-    folder, name = os.path.split(path)
-    draft = os.path.join(folder, f".{name}.{os.getpid()}.tmp")
-    places.private_folder(folder)
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(data)
-            if durable:  # or a power cut could leave the name with no content
-                file.flush()
-                os.fsync(file.fileno())
-        os.replace(draft, path)
-    except OSError:
-        _remove(draft)
-        raise
 
 
 class StateFiles:
     def __init__(self, claims: Claims, tmux_socket: str | None) -> None:
         self._claims = claims
         self._tmux_socket = tmux_socket
-        self._folder = os.path.join(places.state_dir(), "agents")
-        self._listing = os.path.join(places.watchers_dir(), f"{os.getpid()}.json")
+        self._folder = os.path.join(paths.state_dir(), "agents")
+        self._listing = os.path.join(paths.watchers_dir(), f"{os.getpid()}.json")
         self._entries: dict[int, Entry] = {}
         self._written: dict[int, Agent] = {}
         self._listed: set[int] | None = None
@@ -77,7 +60,7 @@ class StateFiles:
             self._mend()
             return
         retry = list(self._unfinished)
-        if self._theirs and (listed_at := places.watchers_listed_at()) != self._others_listed_at:
+        if self._theirs and (listed_at := paths.watchers_listed_at()) != self._others_listed_at:
             self._others_listed_at = listed_at
             retry += self._theirs
         if retry:
@@ -95,9 +78,9 @@ class StateFiles:
             del self._written[pid]
         for pid in (self._entries.keys() | on_disk) - self._written.keys():
             self._sync(pid)
-        for pid in _pids_in(places.watchers_dir()):
+        for pid in _pids_in(paths.watchers_dir()):
             if not psutil.pid_exists(pid):
-                _remove(os.path.join(places.watchers_dir(), f"{pid}.json"))
+                remove(os.path.join(paths.watchers_dir(), f"{pid}.json"))
         try:
             os.utime(self._listing)
         except OSError:
@@ -110,7 +93,7 @@ class StateFiles:
         for pid in list(self._written):
             self._sync(pid)
         self._claims.release(_THE_REST)
-        _remove(self._listing)
+        remove(self._listing)
 
     def _sync(self, pid: int) -> None:
         entry = self._entries.get(pid)
@@ -135,12 +118,12 @@ class StateFiles:
                     del self._written[pid]
         else:
             self._written.pop(pid, None)
-            _remove(path)
+            remove(path)
         if not in_our_pane:
             self._claims.release(pid)
 
     def _has_company(self) -> bool:
-        return bool(_pids_in(places.watchers_dir()) - {os.getpid()})
+        return bool(_pids_in(paths.watchers_dir()) - {os.getpid()})
 
     def _list(self) -> None:
         if self._written.keys() != self._listed:
@@ -152,7 +135,7 @@ class StateFiles:
         try:
             write_atomically(path, msgspec.json.encode(content) + b"\n")
         except OSError as error:
-            _remove(path)  # no file is better than an old one
+            remove(path)  # no file is better than an old one
             if not self._failing:
                 logging.warning("cannot write state files: %s", error)
             self._failing = True
@@ -167,8 +150,3 @@ def _pids_in(folder: str) -> set[int]:
     except OSError:
         return set()
     return {int(stem) for stem in stems if stem.isascii() and stem.isdigit() and len(stem) < 10}
-
-
-def _remove(path: str) -> None:
-    with contextlib.suppress(OSError):
-        os.unlink(path)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import click
 
-from tmux_lookout import text, words
-from tmux_lookout.agent import Agent, Entry, Event
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Agent, Entry, Event
+from tmux_lookout.system import text
 
 _HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "DETAIL")
 
@@ -34,7 +35,7 @@ def of(entries: Sequence[Entry]) -> str:
 
 def line_for(event: Event) -> str:
     state = "  gone" if event.event == "gone" else _styled(_badge(event), event)
-    parts = (words.name(event), words.place(event), words.detail(event))
+    parts = (wording.name(event), wording.place(event), wording.detail(event))
     rest = text.printable(" · ".join(filter(None, parts)))
     padding = " " * (13 - text.width(click.unstyle(state)))
     return f"{time.strftime('%X')}  {state}{padding} {rest}"
@@ -45,17 +46,17 @@ def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
     return (
         _badge(agent) + (" (snoozed)" if entry.snoozed else ""),
         text.age(now - entry.began) if entry.began else "-",
-        text.cut(words.name(agent), longest),
-        text.cut(words.place(agent), longest, keep_end=True) or "-",
+        text.cut(wording.name(agent), longest),
+        text.cut(wording.place(agent), longest, keep_end=True) or "-",
         str(agent.pid),
-        words.detail(agent),
+        wording.detail(agent),
     )
 
 
 def _badge(agent: Agent) -> str:
-    return f"{words.ICONS[agent.group]} {words.state(agent)}"
+    return f"{wording.ICONS[agent.group]} {wording.state(agent)}"
 
 
 def _styled(cell: str, agent: Agent) -> str:
-    colours = words.COLOURS.get(agent.group)
+    colours = wording.COLOURS.get(agent.group)
     return click.style(cell, *colours) if colours else cell

@@ -8,17 +8,17 @@ import os
 import shlex
 import time
 
-from tmux_lookout import places, shell
-from tmux_lookout.outputs.state_files import write_atomically
 from tmux_lookout.restore import prompt
 from tmux_lookout.restore.plan import Resume
+from tmux_lookout.system import paths, shell
+from tmux_lookout.system.files import write_atomically
 from tmux_lookout.tmux.server import Server
 
 _PROMPT_WITHIN = 8.0
 
 
 def folder() -> str:
-    return places.private_folder(os.path.join(places.state_dir(), "resuming"))
+    return paths.private_folder(os.path.join(paths.state_dir(), "resuming"))
 
 
 class Launch:

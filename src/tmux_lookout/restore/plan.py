@@ -6,11 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tmux_lookout import jump
-from tmux_lookout.claude import folders
-from tmux_lookout.claude.transcript import Transcript
+from tmux_lookout.adapters.claude import flags, folders
+from tmux_lookout.adapters.claude.transcript import Transcript
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.restore import flags, running, store
+from tmux_lookout.restore import running, store
 from tmux_lookout.restore.store import Conversation
 
 _EXITS_WITHIN = 3.0
@@ -44,7 +43,7 @@ def remembered(tell: Tell, *, dry_run: bool) -> list[Conversation]:
     for path in store.set_aside_paths():
         tell(Report(f"{path} could not be read and was set aside: delete it when done with it"))
     found = []
-    for path in store.paths():
+    for path in store.stored_paths():
         try:
             found.append(store.read(path))
         except store.Newer as error:
@@ -86,7 +85,7 @@ def resume_of(conversation: Conversation) -> Resume:
     if activity is None:
         raise LookoutError(f"its transcript is missing from {conversation.config_dir}")
     mode, words = flags.for_resume(conversation.flags, activity.permission_mode, cwd)
-    config = jump.config_dir_words(conversation.config_dir)
+    config = folders.env_words(conversation.config_dir)
     if conversation.config_variable:
         config = [f"CLAUDE_CONFIG_DIR={conversation.config_variable}"]
     return Resume(conversation, mode, [*config, "claude", "--resume", session_id, *words])

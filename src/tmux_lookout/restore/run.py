@@ -3,14 +3,14 @@
 import contextlib
 import time
 
-from tmux_lookout import link
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.locking import locked
+from tmux_lookout.ipc import client
 from tmux_lookout.monitor.panes import Panes
 from tmux_lookout.restore import launch, panes, plan, running, store
 from tmux_lookout.restore.launch import Launch
 from tmux_lookout.restore.plan import Report, Resume, Tell, title
 from tmux_lookout.restore.store import Conversation
+from tmux_lookout.system.locking import locked
 from tmux_lookout.tmux.server import NoServer, Server
 
 _UP_WITHIN = 12.0
@@ -129,6 +129,6 @@ def _target(server: Server, pane: str) -> str:
 
 def _mention_missing_watcher(server: Server, tell: Tell) -> None:
     try:
-        link.ask(server.socket, link.Request("hello"))
-    except link.NoWatcher:
+        client.ask(server.socket, client.Request("hello"))
+    except client.NoWatcher:
         tell(Report("To have them remembered again, run lookout start."))

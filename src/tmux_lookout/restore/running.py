@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 import psutil
 
-from tmux_lookout.claude import folders
-from tmux_lookout.monitor.processes import Condition, Process
+from tmux_lookout.adapters.claude import folders
 from tmux_lookout.monitor.roster import Roster
 from tmux_lookout.restore.store import Conversation
+from tmux_lookout.system.processes import Condition, Process
 
 
 def sessions(conversations: Collection[Conversation]) -> dict[int, str | None]:

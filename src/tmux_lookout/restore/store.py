@@ -9,10 +9,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from tmux_lookout import places
-from tmux_lookout.claude.files import is_plain_name, open_regular
-from tmux_lookout.locking import locked
-from tmux_lookout.outputs.state_files import write_atomically
+from tmux_lookout.system import paths
+from tmux_lookout.system.files import is_plain_name, open_regular, write_atomically
+from tmux_lookout.system.locking import locked
 from tmux_lookout.tmux.server import Server
 
 VERSION = 1
@@ -52,7 +51,7 @@ class Newer(Unusable):
 
 
 def folder() -> str:
-    return os.path.join(places.state_dir(), "conversations")
+    return os.path.join(paths.state_dir(), "conversations")
 
 
 def server_identity(server: Server) -> str:
@@ -60,7 +59,7 @@ def server_identity(server: Server) -> str:
     return server.expand("#{pid}-#{start_time}")
 
 
-def paths() -> list[str]:
+def stored_paths() -> list[str]:
     return sorted(glob.glob(os.path.join(glob.escape(folder()), "*.json")))
 
 
@@ -87,7 +86,7 @@ def read(path: str) -> Conversation | None:
 
 
 def readable() -> Iterator[Conversation]:
-    for path in paths():
+    for path in stored_paths():
         with contextlib.suppress(Unusable):
             if conversation := read(path):
                 yield conversation
@@ -142,4 +141,4 @@ def _path(conversation: Conversation) -> str:
 
 
 def _one_writer() -> contextlib.AbstractContextManager[None]:
-    return locked(places.private_folder(folder()))
+    return locked(paths.private_folder(folder()))

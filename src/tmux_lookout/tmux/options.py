@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from tmux_lookout import durations, text, words
-from tmux_lookout.agent import QUEUED_GROUPS, Group
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import QUEUED_GROUPS, Group
+from tmux_lookout.system import durations, text
 from tmux_lookout.tmux.server import Server
 
 _STYLES = {
@@ -25,7 +26,7 @@ DEFAULTS = {
     "key-back": "G",
     "key-pick": "W",
     "key-snooze": "off",
-    **{f"icon-{group}": icon for group, icon in words.ICONS.items()},
+    **{f"icon-{group}": icon for group, icon in wording.ICONS.items()},
     **{f"style-{group}": style for group, style in _STYLES.items()},
     "config-dirs": "",
     "stall-after": "10m",

@@ -7,9 +7,9 @@ import resource
 import signal
 import sys
 
-from tmux_lookout import log
+from tmux_lookout.system import log
 from tmux_lookout.tmux.server import NoServer, Server
-from tmux_lookout.watcher.core import Watcher
+from tmux_lookout.watcher.daemon import Watcher
 
 _OPEN_FILES = 10_240  # one for each agent; macOS allows no more
 

@@ -1,0 +1,66 @@
+"""Takes a tmux client to an agent, wherever that is."""
+
+import contextlib
+import os
+import shutil
+import sys
+
+from tmux_lookout.adapters.claude import folders
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.ipc.client import NoWatcher, Request, ask
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Entry, State
+from tmux_lookout.remote import calls
+from tmux_lookout.tmux import layout, navigation
+from tmux_lookout.tmux.layout import Client
+from tmux_lookout.tmux.server import Server
+
+
+def jump(server: Server, client: Client, entry: Entry) -> None:
+    navigation.go(server, client, pane_for(server, entry, client.session))
+
+
+def jump_from_here(server: Server, entry: Entry) -> None:
+    """Moves the client that this process runs in, else the latest; with none, attaches this terminal."""
+    if entry.agent.state is State.CRASHED and not (entry.reachable or entry.agent.host):
+        with contextlib.suppress(NoWatcher):
+            ask(server.socket, Request("dismiss", entry.key))
+    name, _, session = server.expand("#{client_name}\t#{session_id}").partition("\t")
+    clients = layout.read_clients(server)
+    if clients:
+        client = max(clients, key=lambda c: (not c.is_control, c.name == name, c.active_at))
+        jump(server, client, entry)
+        return
+    pane = pane_for(server, entry, session)
+    select(server, pane)
+    if sys.stdin.isatty() and "TMUX" not in os.environ:
+        os.execlp("tmux", "tmux", "-S", server.socket, "attach-session", "-t", pane)
+
+
+def select(server: Server, pane: str) -> None:
+    server.run(("select-window", "-t", pane), ("select-pane", "-Z", "-t", pane))
+
+
+def pane_for(server: Server, entry: Entry, session: str) -> str:
+    """The agent's pane. A job with none gets a window in `session`, the same one each time."""
+    agent = entry.agent
+    name = wording.name(agent)
+    if agent.host:
+        return calls.pane_for(server, entry, session)
+    if agent.pane:
+        return agent.pane
+    if agent.state is State.CRASHED:
+        raise LookoutError(f"{name} has crashed, and its pane is gone")
+    if entry.job_id is None:
+        raise LookoutError(f"{name} is in no pane of this tmux server: see lookout list")
+    return navigation.window_for(server, f"job {entry.job_id}", name, _attach(entry), session)
+
+
+def _attach(entry: Entry) -> list[str]:
+    usual = folders.usual_program_folders()
+    claude = shutil.which("claude", path=os.pathsep.join([os.environ.get("PATH", ""), *usual]))
+    if claude is None:
+        raise LookoutError("claude is not on the PATH: run lookout start from a shell that has it")
+    if not entry.job_id or entry.job_id.startswith("-"):
+        raise LookoutError("that job's id makes no sense: open it with claude agents")
+    return [*folders.env_words(entry.config_dir), claude, "attach", entry.job_id]

@@ -1,0 +1,5 @@
+"""Answering Claude Code's dialogs."""
+
+
+class ClaudeAnswering:
+    """See `adapters.answering.Answering`."""

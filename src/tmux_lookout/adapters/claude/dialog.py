@@ -1,0 +1,275 @@
+"""Reads the dialog that Claude Code has drawn at the bottom of its pane."""
+
+import re
+from hashlib import blake2b
+from itertools import pairwise, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, describe
+from tmux_lookout.adapters.claude.wrapping import as_prose, unwrap, was_wrapped
+from tmux_lookout.model.call import Call, ink
+from tmux_lookout.model.record import State
+from tmux_lookout.system.secrets import mask
+from tmux_lookout.system.text import CUT, printable
+
+# The conversation above a dialog is indented, so nothing in it can draw a rule from column 0.
+_EDGE = re.compile("─{8,}")
+_DASHES = re.compile("╌{8,}")
+_PLAN_EDGE = re.compile(" {0,2}[─▔]{8,}.*")
+_PLAN_DASHES = re.compile(" {0,2}╌{8,}")
+_FIRST_CHOICE = re.compile(r"( {0,3}❯ | {2,5})1\. ")
+_CHECKBOX = re.compile(r"\[.\] ")
+_QUEUE_PLACE = re.compile(r"\s+(\d{1,4}) of \d{1,4}$")
+_QUESTION_TABS = re.compile(r" {0,2}(?:Ask(?: ·|  |$)|←|[☐☒] )")
+_MCP_FORM = re.compile(r" {1,2}MCP server\s+[^\n]{1,200}\s+requests\s+your\s+input")
+_MCP_TOOL = re.compile(r"(.{1,200}?)(?: Tool:)? \(MCP\)")
+_SHOWN_CALL = re.compile(r'([A-Z][\w ]{0,40})\(("?)(.*)\2\)', re.DOTALL)
+_FILE_QUESTION = re.compile(r"Do you want to (create|overwrite|make this edit to) (.+)\?")
+_TYPING_HINT = "Send or clear your message"
+# What Claude Code draws in place of a value that is too long or too strange.
+_WITHHELD = "cannot be shown in full"
+_MAX_FOOTER_LINES = 12
+_MAX_LINES = 1000
+_COMMAND_TITLES = {"Bash command": "Bash", "PowerShell command": "PowerShell", "Monitor": "Monitor"}
+_FILE_TITLES = {
+    "Create file": "Write",
+    "Overwrite file": "Write",
+    "Write file": "Write",
+    "Edit file": "Edit",
+    "Edit notebook": "NotebookEdit",
+}
+
+
+class Choices(Struct, frozen=True):
+    labels: tuple[str, ...] = ()
+    """In the order of their numbers, from 1."""
+    cursor: int | None = None
+    are_checkboxes: bool = False
+
+
+class Screen(Struct, frozen=True, kw_only=True):
+    state: State
+    call: Call
+    """What the dialog itself tells. An MCP tool has the name that is drawn."""
+    identity: str
+    """A digest of its text and its place in the queue, the same however it is wrapped."""
+    choices: Choices = Choices()
+    visible_end: str | None = None
+    """If the start of the argument is out of sight, the ink of what shows of it."""
+    is_blocked: bool = False
+    """Text in the input box takes the keys."""
+
+
+def read_screen(text: str, columns: int) -> Screen | None:
+    """`text` is `capture-pane -p` of a pane of that width. None unless it ends in a dialog."""
+    lines = [printable(line).rstrip() for line in text.rstrip().split("\n")[-_MAX_LINES:]]
+    hint = _last(lines, re.compile(f" {{1,2}}{_TYPING_HINT}.*"))
+    is_blocked = hint is not None and _last(lines[hint:], _FIRST_CHOICE, whole=False) is None
+    if is_blocked:
+        lines = lines[:hint]
+    screen = _read_form(lines) or _read_menu(lines, columns)
+    if screen is None or (
+        screen.choices.labels and screen.choices.cursor is None and not is_blocked
+    ):
+        return None
+    return replace(screen, is_blocked=is_blocked)
+
+
+def dialog_id(process: str, waiting_since: float | None, screen: Screen) -> str:
+    made_of = f"{process}\n{waiting_since}\n{screen.identity}"
+    return blake2b(made_of.encode(), digest_size=6).hexdigest()
+
+
+def _read_menu(lines: list[str], columns: int) -> Screen | None:
+    """A dialog with numbered choices, and below them nothing but its footer."""
+    for first in range(len(lines) - 1, -1, -1):
+        if not (match := _FIRST_CHOICE.match(lines[first])):
+            continue
+        indent = len(match[1])
+        items, cursor, footer = _split_choices(lines[first:], indent)
+        if len(items) < 2:
+            continue
+        if not _is_footer(footer):
+            return None
+        above = _trimmed(lines[:first])
+        edge = _last(above, _EDGE)
+        body = above if edge is None else above[edge + 1 :]
+        if edge is not None:
+            columns = min(columns, len(above[edge]))
+        if edge is not None and body and _QUESTION_TABS.match(body[0]):
+            return _read_question(body, items, cursor)
+        choices = Choices(tuple(_label(item, columns - indent - 5) for item in items), cursor)
+        if not any(label.startswith("Yes") for label in choices.labels):
+            return None
+        return _read_plan(above, choices) or _read_permission(body, choices, columns, edge)
+    return None
+
+
+def _split_choices(lines: list[str], indent: int) -> tuple[list[list[str]], int | None, list[str]]:
+    """Each choice's lines, the choice under the cursor, and the lines that follow."""
+    items: list[list[str]] = []
+    cursor = None
+    for index, line in enumerate(lines):
+        margin, rest = line[:indent].strip(), line[indent:]
+        number = f"{len(items) + 1}. "
+        if _EDGE.fullmatch(line) and "".join(lines[index + 1 : index + 2])[indent:].startswith(
+            number
+        ):
+            continue
+        if margin in ("", "❯", "↓") and rest.startswith(number):
+            items.append([rest.removeprefix(number).strip()])
+        elif items and margin in ("", "❯") and rest.startswith("  "):
+            items[-1].append(rest.strip())
+        else:
+            return items, cursor, lines[index:]
+        if margin == "❯":
+            cursor = len(items) - 1
+    return items, cursor, []
+
+
+def _is_footer(lines: list[str]) -> bool:
+    """False if the conversation, the input box or another dialog follows."""
+    filled = [line for line in lines if line]
+    if filled and filled[-1].startswith("─"):  # an attached job's title
+        filled.pop()
+    is_more = any(line.startswith(tuple("─▔╌╭❯●⏺✻>$")) for line in filled)
+    return len(filled) <= _MAX_FOOTER_LINES and not is_more
+
+
+def _label(item: list[str], columns: int) -> str:
+    """A line under a choice is more of its label, or a hint."""
+    wrapped = takewhile(lambda pair: was_wrapped(*pair, columns), pairwise(item))
+    return mask(as_prose([item[0], *(below for _, below in wrapped)]))
+
+
+def _read_question(body: list[str], items: list[list[str]], cursor: int | None) -> Screen:
+    are_checkboxes = _CHECKBOX.match(items[0][0]) is not None
+    labels = tuple(mask(_CHECKBOX.sub("", item[0], count=1)) for item in items)
+    question = as_prose(body[body.index("") :] if "" in body else body[1:])
+    return Screen(
+        state=State.AWAITING_USER_QUESTION,
+        call=describe(QUESTION_TOOL, question),
+        identity=_identity([*body, *(line for item in items for line in item)]),
+        choices=Choices(labels, cursor, are_checkboxes),
+    )
+
+
+def _read_form(lines: list[str]) -> Screen | None:
+    """An MCP server's request for input, which has fields and no numbered choices."""
+    edge = _last(lines, _EDGE)
+    if edge is None:
+        return None
+    body = "\n".join(lines[edge + 1 :]).strip("\n")
+    form = _MCP_FORM.match(body)
+    if form is None:
+        return None
+    message = body[form.end() :].strip().partition("\n\n")[0].split("\n")
+    call = describe(None, as_prose(message), whole=False)
+    identity = _identity([form[0], *message])
+    return Screen(state=State.AWAITING_USER_QUESTION, call=call, identity=identity)
+
+
+def _read_plan(above: list[str], choices: Choices) -> Screen | None:
+    edge = _last(above, _PLAN_EDGE)
+    if not as_prose(above[edge or 0 :]).endswith("Would you like to proceed?"):
+        return None
+    above = _trimmed(above[: edge or 0])
+    is_closed = bool(above) and _PLAN_DASHES.fullmatch(above[-1]) is not None
+    top = _last(above[:-1], _PLAN_DASHES)
+    if top is None or not as_prose(above[:top]).endswith("plan:"):
+        call, shown = Call(PLAN_TOOL), above
+    else:
+        margin = above[top].index("╌") + 1
+        shown = above[top + 1 : -1 if is_closed else None]
+        text = "\n".join(line[margin:].removesuffix("↓").rstrip() for line in shown)
+        call = describe(PLAN_TOOL, text if is_closed else f"{text}\n{CUT}", whole=is_closed)
+    return Screen(
+        state=State.AWAITING_PLAN_APPROVAL, call=call, identity=_identity(shown), choices=choices
+    )
+
+
+def _read_permission(
+    body: list[str], choices: Choices, columns: int, edge: int | None
+) -> Screen | None:
+    asking = _last(body, re.compile(r" (?:Do you want|Would you like) .*"))
+    if asking is None:
+        asking = len(body) - 1
+    if not body or not body[-1].endswith("?") or not re.match(r" \S", body[asking]):
+        return None
+    rules = [index for index, line in enumerate(body) if _DASHES.fullmatch(line)]
+    inner = [line[1:] for line in body]
+    if edge is None:
+        return _read_topless(inner, rules, as_prose(body[asking:]), choices)
+    place = _QUEUE_PLACE.search(body[0])
+    title = _QUEUE_PLACE.sub("", inner[0])
+    heading = _trimmed(inner[1 : rules[0] if rules else asking])
+    boxed = inner[rules[0] + 1 : rules[1]] if len(rules) > 1 else None
+    call = _call_of(title, heading, boxed, columns - 2)
+    is_withheld = _WITHHELD in as_prose([*heading, *(boxed or ())])
+    if is_withheld:
+        # A command may hold those words too, so only a bare notice counts as nothing shown.
+        is_withheld = call.text.startswith("(") and call.text.endswith(")")
+        call = Call(call.tool) if is_withheld else replace(call, whole=False)
+    return Screen(
+        state=State.AWAITING_PERMISSION,
+        call=call,
+        visible_end="" if is_withheld else None,
+        identity=_identity([place[1] if place else "1", title, *heading, *(boxed or ())]),
+        choices=choices,
+    )
+
+
+def _read_topless(inner: list[str], rules: list[int], question: str, choices: Choices) -> Screen:
+    call, shown = Call(None), []
+    if about_file := _FILE_QUESTION.fullmatch(question):
+        verb, name = about_file.groups()
+        tool = "NotebookEdit" if name.endswith(".ipynb") else "Edit"
+        call = describe("Write" if verb in ("create", "overwrite") else tool, name, whole=False)
+        shown = [name]
+    elif rules:
+        shown = inner[rules[-2] + 1 if len(rules) > 1 else 0 : rules[-1]]
+    return Screen(
+        state=State.AWAITING_PERMISSION,
+        call=call,
+        identity=_identity([*inner, *choices.labels]),
+        choices=choices,
+        visible_end=ink(as_prose(shown)),
+    )
+
+
+def _call_of(title: str, heading: list[str], boxed: list[str] | None, columns: int) -> Call:
+    title = re.split(r" ·| \(", title)[0]
+    if tool := _FILE_TITLES.get(title):
+        path, _ = unwrap(heading[:-1] if tool == "NotebookEdit" else heading, columns)
+        return describe(tool, path, whole=bool(path) and CUT not in path)
+    text, is_certain = unwrap(boxed or [], columns)
+    if tool := _COMMAND_TITLES.get(title):
+        return describe(tool, text, whole=is_certain and bool(text))
+    is_certain &= CUT not in text
+    if title == "Fetch" and text.startswith("url:"):
+        url, prompt, _ = as_prose(boxed or []).removeprefix("url:").partition(" prompt:")
+        return describe("WebFetch", ink(url), whole=bool(prompt) and CUT not in url)
+    if mcp := _MCP_TOOL.match(as_prose(heading)):
+        # Each argument starts a line, however full the line before it is.
+        starts = [i for i, line in enumerate(boxed or []) if not i or re.match(r"[\w-]+: ", line)]
+        pairs = [unwrap((boxed or [])[a:b], columns)[0] for a, b in pairwise([*starts, None])]
+        return describe(mcp[1], "\n".join(pairs), whole=is_certain)
+    if shown := _SHOWN_CALL.fullmatch(text):
+        return describe(shown[1].replace(" ", ""), shown[3], whole=is_certain)
+    return describe(None, text or as_prose([title, *heading]), whole=False)
+
+
+def _identity(lines: list[str]) -> str:
+    return blake2b(ink(as_prose(lines)).encode(), digest_size=16).hexdigest()
+
+
+def _last(lines: list[str], pattern: re.Pattern[str], *, whole: bool = True) -> int | None:
+    matches = pattern.fullmatch if whole else pattern.match
+    return next((i for i in range(len(lines) - 1, -1, -1) if matches(lines[i])), None)
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    """Without the empty lines at its end."""
+    return lines[: max((i + 1 for i, line in enumerate(lines) if line), default=0)]

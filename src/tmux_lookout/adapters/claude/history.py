@@ -1,0 +1,66 @@
+"""What only watching a pid file change can tell."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tmux_lookout.adapters.claude.pidfile import PidFile
+
+MENU = "dialog open"
+_AT_PROMPT = ("idle", "shell")
+# A menu that follows the end of a turn this closely came by itself, as the usage limit's does.
+_QUICKEST_HAND = 0.5
+
+
+class History(Struct, frozen=True, omit_defaults=True):
+    session_id: str | None = None
+    status: str | None = None
+    waiting_for: str | None = None
+    prompted_at: float | None = None
+    session_at: float | None = None
+    """When the process was seen to take up this session, by `/clear` or `/resume`."""
+    changed_at: float | None = None
+    """When the status was seen to change; None if it has not since we first saw it."""
+    busy_at: float | None = None
+    """When it became busy, if it is busy or has been nothing but at the prompt since."""
+    finished_at: float | None = None
+    """When the latest turn was seen to go from busy to idle."""
+    turns: int = 0
+    """How many turns of this session were seen to end."""
+    own_menu: bool = False
+    """The menu now open was seen to open from an idle prompt."""
+
+    def after(self, file: PidFile, now: float) -> "History":
+        """The history once `file` has been seen."""
+        busy_at = (file.status_at or now) if file.status == "busy" else None
+        latest = History(
+            file.session_id, file.status, file.waiting_for, file.prompted_at, busy_at=busy_at
+        )
+        if self.status is None:
+            return latest
+        if file.session_id != self.session_id:
+            return replace(latest, changed_at=now, session_at=now)
+        # A whole turn can pass between two reads, and leave only the time of its prompt.
+        missed_turn = (self.prompted_at or 0) < (file.prompted_at or 0) <= (file.status_at or 0)
+        missed_turn &= self.status in _AT_PROMPT and file.status != "busy"
+        if (file.status, file.waiting_for) == (self.status, self.waiting_for) and not missed_turn:
+            return self
+        was = "busy" if missed_turn else self.status
+        has_ended = was == "busy" and file.status in _AT_PROMPT
+        if has_ended:
+            busy_at = file.prompted_at if missed_turn else self.busy_at
+        just_finished = self.finished_at is not None and now - self.finished_at < _QUICKEST_HAND
+        own_menu = file.waiting_for == MENU and was in _AT_PROMPT and not just_finished
+        finished_at = None
+        if file.status == "idle" and was in ("busy", "shell"):
+            finished_at = now
+        elif own_menu or (file.status == "idle" and self.own_menu):
+            finished_at = self.finished_at
+        return replace(
+            latest,
+            session_at=self.session_at,
+            changed_at=now,
+            busy_at=busy_at,
+            finished_at=finished_at,
+            turns=self.turns + has_ended,
+            own_menu=own_menu,
+        )

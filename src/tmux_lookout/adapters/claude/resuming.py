@@ -1,0 +1,5 @@
+"""Resuming Claude Code's conversations."""
+
+
+class ClaudeResuming:
+    """See `adapters.resuming.Resuming`."""

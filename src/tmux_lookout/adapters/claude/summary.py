@@ -1,0 +1,55 @@
+"""Which argument of each of Claude Code's tools says what a call does."""
+
+import json
+from typing import Any
+
+from tmux_lookout.model.call import Call, make_call
+
+QUESTION_TOOL = "AskUserQuestion"
+PLAN_TOOL = "ExitPlanMode"
+SUBAGENT_TOOLS = ("Agent", "Task")
+
+_MAIN_ARGUMENT = {
+    "Bash": "command",
+    "PowerShell": "command",
+    "Monitor": "command",
+    "Read": "file_path",
+    "Write": "file_path",
+    "Edit": "file_path",
+    "MultiEdit": "file_path",
+    "NotebookEdit": "notebook_path",
+    "Glob": "pattern",
+    "Grep": "pattern",
+    "WebFetch": "url",
+    "WebSearch": "query",
+    "Skill": "skill",
+    PLAN_TOOL: "plan",
+    **dict.fromkeys(SUBAGENT_TOOLS, "description"),
+}
+
+
+def describe(tool: str | None, text: str, *, whole: bool = True) -> Call:
+    return make_call(tool, text, whole=whole, by_title=tool == PLAN_TOOL)
+
+
+def describe_input(tool: str, arguments: Any) -> Call:
+    """A call as the transcript gives it."""
+    text = _text_of(tool, arguments) if isinstance(arguments, dict) else None
+    return describe(tool, text) if isinstance(text, str) else describe(tool, "", whole=False)
+
+
+def is_mcp(tool: object) -> bool:
+    return isinstance(tool, str) and tool.startswith("mcp__")
+
+
+def _text_of(tool: str, arguments: dict[str, Any]) -> Any:
+    if tool in _MAIN_ARGUMENT:
+        return arguments.get(_MAIN_ARGUMENT[tool])
+    if tool == QUESTION_TOOL:
+        match arguments.get("questions"):
+            case [{"question": first}, *_]:
+                return first
+        return None
+    # As the dialog draws an MCP tool's arguments.
+    pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items())
+    return "\n".join(pairs)

@@ -1,5 +1,0 @@
-"""The agents of other machines, over ssh."""
-
-from tmux_lookout.hosts.fleet import check
-
-__all__ = ["check"]

@@ -1,0 +1,151 @@
+"""The vocabulary: states, groups, the record, and the order of the queue."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+
+class State(StrEnum):
+    """What an agent is doing."""
+
+    AWAITING_PERMISSION = "awaiting_permission"
+    AWAITING_PLAN_APPROVAL = "awaiting_plan_approval"
+    AWAITING_USER_QUESTION = "awaiting_user_question"
+    AWAITING_TRUST = "awaiting_trust"
+    AWAITING_DIALOG = "awaiting_dialog"
+    STALLED = "stalled"
+    FAILED = "failed"
+    CRASHED = "crashed"
+    IDLE_REPL = "idle_repl"
+    GENERATING = "generating"
+    EXECUTING_TOOL = "executing_tool"
+    BACKGROUND_SHELL = "background_shell"
+    STARTING = "starting"
+    SUSPENDED = "suspended"
+    UNKNOWN = "unknown"
+
+
+class Group(StrEnum):
+    """How much an agent needs the user, most urgent first."""
+
+    WAITING = "waiting"
+    TROUBLE = "trouble"
+    DONE = "done"
+    WORKING = "working"
+    IDLE = "idle"
+
+
+class Kind(StrEnum):
+    """How an agent was started."""
+
+    INTERACTIVE = "interactive"
+    BACKGROUND = "background"
+    HEADLESS = "headless"
+
+
+QUEUED_GROUPS = (Group.WAITING, Group.TROUBLE, Group.DONE)
+_URGENCY = {group: rank for rank, group in enumerate(Group)}
+
+Key = tuple[str | None, int]
+"""An agent's host and pid."""
+
+
+class Dialog(Struct, frozen=True):
+    """The dialog that an agent shows. `complete` says whether `text` is certainly all of it."""
+
+    id: str
+    text: str
+    complete: bool
+    choices: tuple[str, ...]
+
+
+class Agent(Struct, frozen=True, kw_only=True):
+    """One Claude Code instance. What is not known is null."""
+
+    schema: Literal[1] = 1
+    pid: int
+    session_id: str | None
+    name: str | None
+    cwd: str | None
+    kind: Kind | None
+    host: str | None
+    state: State
+    group: Group
+    reason: str | None
+    since: datetime | None
+    tool: str | None
+    tool_args_summary: str | None
+    pane: str | None
+    target: str | None
+    dialog: Dialog | None
+    program: str | None = None
+    description: str | None = None
+
+
+class Event(Agent, frozen=True, kw_only=True):
+    """A record, with what happened to it and its state before."""
+
+    event: Literal["present", "appeared", "changed", "gone"]
+    previous: State | None
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """A record, with what lookout's own parts need to know beside it."""
+
+    agent: Agent
+    began: float | None = None
+    """`since` to the millisecond, which orders the queue."""
+    counted: bool = False
+    """Whether it belongs in this tmux server's segment and queue."""
+    owns_pane: bool = False
+    """False for one that shares its pane with the agent that started it."""
+    snoozed: bool = False
+    job_id: str | None = None
+    config_dir: str | None = None
+    version: str | None = None
+    process: str | None = None
+    """The identity of its process, which a reused pid does not have."""
+    prompted: bool = False
+    """Whether its conversation has had a prompt."""
+
+    @property
+    def key(self) -> Key:
+        return self.agent.host, self.agent.pid
+
+    @property
+    def queued(self) -> bool:
+        return self.counted and self.agent.group in QUEUED_GROUPS and not self.snoozed
+
+    @property
+    def is_next_stop(self) -> bool:
+        """Whether the next key comes to it. Of a crash with no pane, it can only tell."""
+        is_crash_here = self.agent.state is State.CRASHED and self.agent.host is None
+        return self.queued and (self.reachable or is_crash_here)
+
+    @property
+    def reachable(self) -> bool:
+        """Whether a jump can get there."""
+        return bool(self.agent.pane or (self.job_id and self.agent.state is not State.CRASHED))
+
+
+Changes = dict[Key, Entry | None]
+"""The new entries; None for one that has gone."""
+
+
+def urgency(entry: Entry) -> tuple[int, bool, bool, float, int]:
+    """Sorts waits first, oldest first and plain dialogs last; then trouble, done and the rest."""
+    agent = entry.agent
+    return (
+        _URGENCY[Group.WORKING if entry.snoozed else agent.group],
+        not entry.snoozed,
+        agent.state is State.AWAITING_DIALOG,
+        entry.began or 0.0,
+        agent.pid,
+    )
+
+
+def in_queue_order(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=urgency)

@@ -1,0 +1,186 @@
+"""Keeps tmux's hidden variables equal to the picture, sending only what differs."""
+
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+
+from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
+from tmux_lookout.outputs import render
+from tmux_lookout.tmux.courier import Courier
+from tmux_lookout.tmux.layout import EMPTY, Layout
+from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError, set_variable
+from tmux_lookout.tmux.wiring import titles
+
+MAX_TICKETS = 200
+_PER_PANE = ("LOOKOUT_LABEL_", "LOOKOUT_AGE_", "LOOKOUT_STATE_")
+_PER_CLIENT = ("LOOKOUT_FROM_", "LOOKOUT_AT_", "LOOKOUT_SEEN_")
+_RANK = {group: rank for rank, group in enumerate(Group)}
+
+
+def ticket_name(entry: Entry) -> str:
+    """How the queue and the picker name an agent: by its pane, if tmux can go there alone."""
+    agent = entry.agent
+    if agent.pane and agent.host is None and agent.state is not State.CRASHED:
+        return agent.pane[1:]
+    return f"a{agent.pid}" + (f"h{zlib.crc32(agent.host.encode()):x}" if agent.host else "")
+
+
+class Display:
+    def __init__(self, server: Server, settings: Settings, left_over: Mapping[str, str]) -> None:
+        """`left_over` are the variables that an earlier watcher set."""
+        self.settings = settings
+        self.windows: frozenset[str] = frozenset()
+        """The windows that hold an agent."""
+        self._courier = Courier(server)
+        self._clickable = server.at_least("3.4")
+        self._layout = EMPTY
+        self._entries: dict[Key, Entry] = {}
+        self._in_pane: dict[str, dict[Key, Entry]] = {}
+        self._in_window: dict[str, list[str]] = {}
+        self._queued: dict[Key, Entry] = {}
+        self._counts: Counter[Group] = Counter()
+        self._round = int(time.time())
+        self._sent = dict(left_over)
+        ours = (*_PER_PANE, "LOOKOUT_MARK_")
+        self._unsent: dict[str, str | None] = {n: None for n in left_over if n.startswith(ours)}
+        self._titles = titles.Titles(server, left_over)
+        self._needs_refresh = False
+
+    def put(self, name: str, value: str | None) -> None:
+        if self._sent.get(name) == value:
+            self._unsent.pop(name, None)
+        else:
+            self._unsent[name] = value
+
+    def update(self, changes: Mapping[Key, Entry | None], layout: Layout) -> None:
+        if not changes and layout is self._layout:
+            return
+        now = time.time()
+        panes = self._take_layout(layout) if layout is not self._layout else set()
+        for key, entry in changes.items():
+            if old := self._entries.pop(key, None):
+                self._counts[old.agent.group] -= 1
+                self._queued.pop(key, None)
+                if pane := _local_pane(old):
+                    panes.add(pane)
+                    del self._in_pane[pane][key]
+            if entry and entry.counted:
+                self._entries[key] = entry
+                self._counts[entry.agent.group] += 1
+                if entry.queued:
+                    self._queued[key] = entry
+                if pane := _local_pane(entry):
+                    panes.add(pane)
+                    self._in_pane.setdefault(pane, {})[key] = entry
+        self._draw(panes, now)
+
+    def restyle(self, settings: Settings) -> None:
+        self.settings = settings
+        self._draw(list(self._in_pane), time.time())
+
+    def age(self) -> None:
+        """Moves ages on from minutes to hours and days."""
+        now = time.time()
+        self._draw([pane for pane in self._in_pane if self._outgrew_unit(pane, now)], now)
+
+    def flush(
+        self, meanwhile: Callable[[], object] = lambda: None, *, refresh: bool = False
+    ) -> None:
+        """Sends what has changed. If tmux refuses any of it, the next flush makes up for it."""
+        unsent, self._unsent = self._unsent, {}
+        commands: list[Command] = [set_variable(*item) for item in unsent.items()]
+        if unsent or refresh or self._needs_refresh:
+            commands += [("refresh", "-S", *client.option("-t")) for client in self._layout.clients]
+        try:
+            self._courier.run(commands, meanwhile)
+            self._needs_refresh = False
+        except NoServer:
+            raise
+        except TmuxError:  # a client has left; the variables went first
+            self._needs_refresh = True
+        for name, value in unsent.items():
+            if value is None:
+                self._sent.pop(name, None)
+            else:
+                self._sent[name] = value
+        self._titles.flush()
+        self._courier.stand_by(bool(self._layout.clients))
+
+    def _take_layout(self, layout: Layout) -> set[str]:
+        old, self._layout = self._layout, layout
+        for pid in {client.pid for client in old.clients} - {c.pid for c in layout.clients}:
+            self._unsent |= {f"{prefix}{pid}": None for prefix in _PER_CLIENT}
+        # A client that came between our reading and our last flush was not refreshed.
+        self._needs_refresh |= not {c.pid for c in layout.clients} <= {c.pid for c in old.clients}
+        if layout.panes == old.panes:
+            return set()
+        self._in_window = {}
+        for pane in layout.panes.values():
+            self._in_window.setdefault(pane.window, []).append(pane.id)
+        changed = {pane for pane in self._in_pane if old.panes.get(pane) != layout.panes.get(pane)}
+        for window in {old.panes[pane].window for pane in changed if pane in old.panes}:
+            self._draw_mark(window)
+        return changed
+
+    def _draw(self, panes: Iterable[str], now: float) -> None:
+        windows = set()
+        for pane in panes:
+            self._draw_pane(pane, now)
+            if known := self._layout.panes.get(pane):
+                windows.add(known.window)
+        for window in windows:
+            self._draw_mark(window)
+        queue = in_queue_order(self._queued.values())
+        segment = render.segment(self._counts, queue, self.settings, self._clickable, now)
+        for name, value in segment.items():
+            self.put(name, value)
+        tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.is_next_stop)
+        if not tickets and self._sent.get("LOOKOUT_QUEUE"):
+            self._round += 1  # the queue has run empty, which ends every client's round
+        self.put("LOOKOUT_QUEUE", tickets)
+        self.put("LOOKOUT_ROUND", str(self._round))
+
+    def _owner(self, pane: str) -> Entry | None:
+        return next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
+
+    def _draw_pane(self, pane: str, now: float) -> None:
+        entry, known = self._owner(pane), self._layout.panes.get(pane)
+        values: tuple[str | None, ...] = (None, None, None)
+        title = None
+        if entry and known:
+            label = render.label(entry, known.columns, self.settings)
+            values = (label, render.age_after_detail(entry, now), entry.agent.state.value)
+            if "titles" in self.settings.show:
+                title = render.title(entry, self.settings)
+        for prefix, value in zip(_PER_PANE, values, strict=True):
+            self.put(prefix + pane[1:], value)
+        self._titles.put(pane, title)
+        if not self._in_pane.get(pane):
+            self._in_pane.pop(pane, None)
+
+    def _draw_mark(self, window: str) -> None:
+        groups = [
+            Group.IDLE if entry.snoozed else entry.agent.group
+            for pane in self._in_window.get(window, ())
+            for entry in self._in_pane.get(pane, {}).values()
+        ]
+        mark = render.mark(min(groups, key=_RANK.__getitem__), self.settings) if groups else None
+        self.put(f"LOOKOUT_MARK_{window[1:]}", mark)
+        if bool(groups) != (window in self.windows):
+            self.windows ^= {window}
+
+    def _outgrew_unit(self, pane: str, now: float) -> bool:
+        entry = self._owner(pane)
+        if entry is None or now - (entry.began or now) < 3600:
+            return False
+        return render.age_after_detail(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
+
+
+def _local_pane(entry: Entry) -> str | None:
+    return entry.agent.pane if entry.agent.host is None else None
+
+
+def _ticket(entry: Entry) -> str:
+    return f"<{ticket_name(entry)}-{int((entry.began or 0) * 1000) & 0xFFFF:x}>"

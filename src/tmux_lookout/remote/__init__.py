@@ -1,0 +1,1 @@
+"""The agents of other machines, over ssh."""

@@ -1,0 +1,90 @@
+"""Does on another machine what is done to a pane here. The far lookout applies its own guards."""
+
+import threading
+
+from tmux_lookout.adapters.claude.choices import Choice, Refused
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.model.record import Entry
+from tmux_lookout.remote import wire
+from tmux_lookout.remote.ssh import Channel, Host, Lost
+from tmux_lookout.tmux import navigation, options
+from tmux_lookout.tmux.server import Server
+
+# Otherwise the window would close over ssh's last words.
+_STAY_IF_FAILED = '"$@" || { printf "\\nPress Enter to close this window. "; read -r _; }'
+# The board asks for a preview again and again, and a login takes long.
+_spare_channels: dict[Host, Channel] = {}
+_spare_lock = threading.Lock()
+
+
+def pane_for(server: Server, entry: Entry, session: str) -> str:
+    """The host's one window, attached anew, so that it never shows the agent of an earlier jump."""
+    host = _host_of(server, entry)
+    if not entry.reachable:
+        raise LookoutError(
+            f"that agent is in no pane of the tmux server on {host.name}: if it is in another, "
+            "set @lookout-remote-command to 'lookout -L NAME'"
+        )
+    attach = host.command("attach", str(entry.agent.pid), terminal=True)
+    command = ["sh", "-c", _STAY_IF_FAILED, "sh", *attach]
+    pane = navigation.window_for(
+        server, f"host {host.name}", host.name, command, session, anew=True
+    )
+    navigation.label(server, pane, str(entry.key))
+    return pane
+
+
+def preview(server: Server, entry: Entry) -> str:
+    host = _host_of(server, entry)
+    with _spare_lock:
+        channel = _spare_channels.pop(host, None) or Channel(host, "calls")
+    try:
+        result = _call(channel, wire.Call("preview", entry.agent.pid))
+    except Lost as error:
+        channel.close()
+        raise LookoutError(f"{host.name} is lost: {error}") from error
+    with _spare_lock:
+        if _spare_channels.setdefault(host, channel) is not channel:
+            channel.close()
+    return _text_of(result)
+
+
+def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
+    host = _host_of(server, entry)
+    is_sent = False
+    try:
+        with Channel(host, "calls") as channel:
+            channel.receive()  # its hello: a link that fails before it has certainly sent no key
+            is_sent = True
+            call = wire.Call(choice.action, entry.agent.pid, dialog_id, choice.label)
+            return _text_of(_call(channel, call))
+    except Lost as error:
+        if is_sent:
+            raise LookoutError(
+                f"{host.name} was lost, perhaps after the key was sent: look at the agent's pane"
+            ) from error
+        raise Refused(f"{host.name} is lost", str(error)) from error
+
+
+def _call(channel: Channel, call: wire.Call) -> wire.Result:
+    channel.send(call)
+    message = channel.receive()
+    if isinstance(message, wire.Hello):
+        message = channel.receive()
+    if not isinstance(message, wire.Result):
+        raise Lost("it sent no result: install the same version of lookout on both machines")
+    return message
+
+
+def _text_of(result: wire.Result) -> str:
+    if result.outcome == "refused":
+        reason, _, cure = result.text.partition(": ")
+        raise Refused(reason, cure)
+    if result.outcome == "failed":
+        raise LookoutError(result.text)
+    return result.text
+
+
+def _host_of(server: Server, entry: Entry) -> Host:
+    assert entry.agent.host
+    return Host(entry.agent.host, options.read(server).remote_command)

@@ -1,0 +1,94 @@
+"""Keeps the agents of all the hosts in a picture."""
+
+import contextlib
+import queue
+import time
+from collections.abc import Callable
+from functools import partial
+
+from tmux_lookout.ipc.client import Absence
+from tmux_lookout.model.record import Entry, Key
+from tmux_lookout.remote import wire
+from tmux_lookout.remote.follower import Follower
+from tmux_lookout.remote.ssh import Host
+from tmux_lookout.tmux.options import Settings
+
+_LOOK_WITHIN = 5.0
+
+
+class Fleet:
+    """Belongs to one loop: `post` has that loop call something, and only that loop calls `put`."""
+
+    def __init__(
+        self,
+        tmux_socket: str,
+        post: Callable[[Callable[[], object]], None],
+        put: Callable[[Key, Entry | None], None],
+    ) -> None:
+        self.absent: dict[str, Absence] = {}
+        """The hosts whose agents are not in the picture. A change makes it a new object."""
+        self._tmux_socket = tmux_socket
+        self._post = post
+        self._put = put
+        self._followers: dict[str, Follower] = {}
+        self._held: dict[str, set[Key]] = {}
+
+    def configure(self, settings: Settings) -> None:
+        wanted = [Host(name, settings.remote_command) for name in settings.hosts]
+        for name, follower in list(self._followers.items()):
+            if follower.host not in wanted:
+                self._followers.pop(name).close()
+                for key in self._held.pop(name):
+                    self._put(key, None)
+                self._note(name, None)
+        for host in wanted:
+            if host.name not in self._followers:
+                notify = partial(self._post, partial(self._take, host.name))
+                self._followers[host.name] = Follower(host, self._tmux_socket, notify)
+                self._held[host.name] = set()
+                self._take(host.name)
+
+    def close(self) -> None:
+        for follower in self._followers.values():
+            follower.close()
+
+    def _take(self, name: str) -> None:
+        if follower := self._followers.get(name):
+            changes, absence = follower.take()
+            for key, entry in changes.items():
+                self._put(key, entry)
+                (self._held[name].add if entry else self._held[name].discard)(key)
+            self._note(name, absence)
+
+    def _note(self, name: str, absence: Absence | None) -> None:
+        if self.absent.get(name) != absence:
+            everyone = {**self.absent, name: absence}
+            self.absent = {host: each for host, each in everyone.items() if each}
+
+
+def look(
+    tmux_socket: str, settings: Settings, patience: float = _LOOK_WITHIN
+) -> tuple[list[Entry], dict[str, Absence]]:
+    """One look at every host at once, with nothing left running."""
+    calls: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+    entries: dict[Key, Entry | None] = {}
+    deadline = time.monotonic() + patience
+    with contextlib.closing(Fleet(tmux_socket, calls.put, entries.__setitem__)) as fleet:
+        fleet.configure(settings)
+        with contextlib.suppress(queue.Empty):
+            while not all(absence.is_lost for absence in fleet.absent.values()):
+                calls.get(timeout=max(deadline - time.monotonic(), 0))()
+        return list(filter(None, entries.values())), fleet.absent
+
+
+def check(settings: Settings) -> list[tuple[bool, str]]:
+    """For each host: whether it answers, and one line that says so or gives the cause and cure."""
+    entries, absent = look("", settings, patience=wire.SILENCE_MEANS_LOST + 2)
+
+    def verdict(host: str) -> tuple[bool, str]:
+        if host in absent:
+            return False, absent[host].message
+        count = sum(entry.agent.host == host for entry in entries)
+        return True, f"{host} answers, with {count} agent{'s' * (count != 1)}"
+
+    return [verdict(host) for host in settings.hosts]

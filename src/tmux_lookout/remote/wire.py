@@ -1,0 +1,62 @@
+"""What two lookouts say to each other over ssh: a greeting, then JSON lines."""
+
+import os
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from tmux_lookout.model.record import Entry
+
+GREETING = b"lookout-relay "
+"""Starts the first line that is ours. What a login prints comes before it."""
+VERSION = b"1"
+BEAT_EVERY = 8.0
+SILENCE_MEANS_LOST = 20.0
+MAX_LINE = 1024 * 1024
+MAX_AGENTS = 2000
+
+
+class Hello(Struct, tag=True):
+    server: str | None
+    """See `identity`."""
+
+
+class Put(Struct, tag=True):
+    entry: Entry
+
+
+class Gone(Struct, tag=True):
+    pid: int
+
+
+class Beat(Struct, tag=True):
+    """Ends a batch of changes, which may be empty. `now` is the far clock's."""
+
+    now: float
+
+
+class Call(Struct, omit_defaults=True):
+    ask: Literal["preview", "allow", "deny", "choose"]
+    pid: int
+    dialog_id: str = ""
+    label: str = ""
+
+
+class Result(Struct, tag=True):
+    outcome: Literal["done", "refused", "failed"]
+    text: str
+
+
+Message = Hello | Put | Gone | Beat | Result
+decode = msgspec.json.Decoder(Message).decode
+encode = msgspec.json.Encoder().encode_lines
+
+
+def identity(tmux_socket: str) -> str | None:
+    """Tells a tmux server from every other, so that a machine may be in its own list of hosts."""
+    try:
+        info = os.stat(tmux_socket)
+    except OSError:
+        return None
+    return f"{info.st_ino}-{info.st_mtime_ns}"

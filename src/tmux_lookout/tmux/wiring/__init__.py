@@ -1,0 +1,83 @@
+"""All that we change in a tmux server, and its undoing. Doing either twice equals doing it once."""
+
+import glob
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from tmux_lookout.model.finding import Finding, Grade
+from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import Command, Server, set_variable
+from tmux_lookout.tmux.wiring import borders, formats, hooks, keys, titles
+
+FILES = Path(__file__).parents[1] / "files"
+_CONFS = (FILES / "formats.conf", FILES / "lookout.conf")
+_SLOWEST_STATUS = 30
+
+FINGERPRINT: Command = (
+    "list-sessions",
+    "-F",
+    f"{hooks.PRESENCE} #{{status-right-length}} #{{n:@lookout-segment}} "
+    + " ".join(f"#{{n:{slot.option}}}" for slot in formats.SLOTS),
+)
+"""Prints something else once our wiring is disturbed, even if no hook is left to say so."""
+
+
+def digest(server: Server) -> int:
+    """Differs if anything that `wire` reads does, for the price of one call."""
+    in_window = " ".join(f"#{{{slot.option}}}" for slot in formats.SLOTS[1:])
+    in_session = "#{session_id} #{status-right} #{status-right-length}"
+    lines = server.run(
+        ("show-options", "-g"),
+        ("show-options", "-gw"),
+        ("list-keys",),
+        ("list-sessions", "-F", f"{in_session} {hooks.PRESENCE}"),
+        ("list-sessions", "-F", f"#{{W:{in_window} {hooks.WINDOW_PRESENCE}\n}}"),
+    )
+    return hash(frozenset(line for line in lines if line[:1] != "@" or "@lookout-" in line))
+
+
+def load(server: Server) -> None:
+    server.run(*(("source-file", glob.escape(str(conf))) for conf in _CONFS))
+
+
+def wire(server: Server, settings: Settings) -> list[str]:
+    """Returns a line for each key that could not be bound."""
+    if not server.expand("#{n:@lookout-segment}").strip("0"):
+        load(server)
+    hooks.install(server, wanted=True)
+    formats.place(server, settings.show)
+    keys.bind(server, settings.keys, click=True)
+    return keys.unavailable(server, settings.keys)
+
+
+def show_borders(server: Server, settings: Settings, windows: Collection[str]) -> None:
+    borders.show(server, windows if "borders" in settings.show else ())
+
+
+def unwire(server: Server) -> None:
+    hooks.install(server, wanted=False)
+    formats.place(server, ())
+    keys.bind(server, {}, click=False)
+    borders.show(server, ())
+    variables = server.variables()
+    titles.Titles(server, variables).flush()
+    text = "".join(conf.read_text(encoding="utf-8") for conf in _CONFS)
+    defined = re.findall(r"^set -g (\S+)", text, re.MULTILINE)
+    server.run(
+        *(set_variable(name, None) for name in variables),
+        *(("set-option", "-gqu", option) for option in defined),
+    )
+
+
+def check(server: Server, settings: Settings) -> Iterator[Finding]:
+    status, interval = server.run(
+        *(("show", "-gv", name) for name in ("status", "status-interval"))
+    )
+    if status == "off" and "status" in settings.show:
+        yield Grade.NOTE, "the status line is off, so the segment is hidden: set -g status on"
+    layout = "".join(server.run(("show", "-g", "status-format")))
+    if "status" in settings.show and not re.search("status-right[^-]|@lookout-segment", layout):
+        yield Grade.NOTE, "your status-format has no status-right: add #{E:@lookout-segment} to it"
+    if not 0 < int(interval) <= _SLOWEST_STATUS:
+        yield Grade.NOTE, f"ages tick only every status-interval ({interval}): set it to 15 or less"

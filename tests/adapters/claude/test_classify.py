@@ -1,0 +1,307 @@
+import os
+import time
+from dataclasses import replace
+
+import pytest
+
+from tests.adapters.claude.drawing import COLUMNS, permission
+from tmux_lookout.adapters.claude import pidfile
+from tmux_lookout.adapters.claude.classify import Evidence, classify
+from tmux_lookout.adapters.claude.dialog import read_screen
+from tmux_lookout.adapters.claude.history import History
+from tmux_lookout.adapters.claude.simulator import SimulatedAgent
+from tmux_lookout.adapters.claude.versions import TESTED, is_newer_than_tested
+
+
+class Watch:
+    """Feeds `classify` as the monitor does."""
+
+    def __init__(self, agent, transcript):
+        self.agent, self.transcript, self.history = agent, transcript, History()
+        self.began = time.time() - 0.01
+
+    def set(self, *status, **options):
+        self.agent.set(*status, **options)
+        self.evidence()
+
+    def evidence(self, screen=None, **fields):
+        file = pidfile.read(self.agent.path)
+        self.history = self.history.after(file, time.time())
+        known = Evidence(
+            process="1:1",
+            file=file,
+            history=self.history,
+            watched_since=self.began,
+            activity=self.transcript.read(),
+            screen=screen and read_screen(screen, COLUMNS),
+        )
+        return replace(known, **fields)
+
+    def verdict(self, after=1, **fields):
+        return classify(self.evidence(**fields), time.time() + after)
+
+    def state(self, after=1, **fields):
+        verdict = self.verdict(after, **fields)
+        return verdict.state, verdict.group
+
+
+@pytest.fixture
+def watch(agent, transcript):
+    return Watch(agent, transcript)
+
+
+@pytest.fixture
+def subagent(agent):
+    class Subagent(SimulatedAgent):
+        transcript = agent.transcript.with_suffix("") / "subagents" / "agent-a1.jsonl"
+
+    return Subagent(agent.config_dir, agent.pid, "", "")
+
+
+def run(agent, command, **options):
+    return agent.call("Bash", {"command": command}, **options)
+
+
+def finish_turn(agent, watch):
+    watch.set("busy")
+    agent.prompt("Go")
+    agent.reply("Done")
+    watch.set("idle")
+
+
+def test_a_finished_turn_is_done_until_looked_at(agent, watch):
+    finish_turn(agent, watch)
+    assert watch.state(after=0) == ("idle_repl", "done")
+    assert watch.state(looked_at=time.time()) == ("idle_repl", "idle")
+    assert watch.state(watched_since=time.time()) == ("idle_repl", "idle")
+
+
+def test_a_slow_start_is_not_the_trust_question():
+    def state(age, **fields):
+        return classify(
+            Evidence(process="1:1", file=None, key_written_at=100, **fields), 100 + age
+        ).state
+
+    assert (state(0.9), state(1.1)) == ("starting", "awaiting_trust")
+    assert state(1.1, is_computing=True) == "starting"
+    assert state(6, is_computing=True) == "awaiting_trust"
+
+
+def test_a_headless_run_is_never_done(agent, watch):
+    agent.write(entrypoint="sdk-cli")
+    finish_turn(agent, watch)
+    assert watch.state() == ("idle_repl", "idle")
+
+
+def test_the_pid_file_alone_tells_a_finished_turn(agent, watch):
+    watch.set("idle", ago=5)
+    assert watch.state() == ("idle_repl", "idle")
+    watch.set("busy", ago=2)
+    watch.set("idle")
+    assert watch.state(after=0) == ("idle_repl", "done")
+
+
+def test_only_the_first_turn_can_end_before_there_is_a_transcript(watch):
+    for expected in ("working", "done"):
+        watch.set("busy")
+        watch.set("idle")
+        assert watch.state(after=0)[1] == expected
+        assert watch.state()[1] == "done"
+
+
+def test_a_turn_too_quick_to_be_seen_is_done(agent, watch):
+    watch.set("idle", ago=5)
+    agent.write(promptedAt=int(time.time() * 1000) - 100)
+    assert watch.state() == ("idle_repl", "idle")
+    watch.set("idle")
+    assert watch.state() == ("idle_repl", "done")
+
+
+def test_closing_a_menu_is_no_new_turn(agent, watch):
+    finish_turn(agent, watch)
+    looked_at = time.time()
+    watch.history = watch.history.after(
+        pidfile.PidFile(
+            session_id=agent.fields["sessionId"], status="waiting", waiting_for="dialog open"
+        ),
+        time.time() + 1,
+    )
+    assert watch.history.own_menu
+    watch.set("idle")
+    assert watch.state(looked_at=looked_at) == ("idle_repl", "idle")
+
+
+def test_a_menu_that_follows_a_turn_at_once_is_a_wait(agent, watch):
+    finish_turn(agent, watch)
+    watch.set("waiting", "dialog open")
+    assert watch.state() == ("awaiting_dialog", "waiting")
+
+
+def test_no_idle_prompt_shows_before_a_failure(agent, watch):
+    watch.set("busy")
+    agent.prompt("Go")
+    before = watch.verdict(after=0)
+    watch.set("idle")
+    held = watch.verdict(after=0)
+    assert (held.state, held.since) == ("generating", before.since)
+    assert held.expires_at <= time.time() + 0.5
+    assert classify(watch.evidence(), held.expires_at).state == "idle_repl"
+    agent.fail("rate_limit", 429)
+    assert watch.state(after=0, watched_since=float("inf")) == ("failed", "trouble")
+    assert watch.state(looked_at=time.time() + 1) == ("failed", "idle")
+
+
+def test_an_older_turns_end_is_not_taken_for_this_ones(agent, watch):
+    agent.reply("Done", ago=5)
+    watch.set("busy")
+    watch.set("idle")
+    assert watch.state(after=0) == ("generating", "working")
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "reason"),
+    [("billing_error", 400, "billing"), ("new", 503, "server"), ("new", 400, "other")],
+)
+def test_the_reason_of_a_failure(agent, watch, error, status, reason):
+    agent.fail(error, status)
+    watch.set("idle")
+    assert watch.verdict().reason == reason
+
+
+def test_quiet_counts_from_the_last_progress(agent, watch):
+    run(agent, "make", ago=500)
+    watch.set("busy", ago=900)
+    working = watch.verdict()
+    assert (working.state, working.summary) == ("executing_tool", "make")
+    assert working.since == pytest.approx(time.time() - 500, abs=5)
+    stalled = classify(watch.evidence(), working.expires_at)
+    assert (stalled.state, stalled.reason, stalled.summary) == ("stalled", "quiet", "make")
+    assert stalled.since == pytest.approx(working.since)
+
+
+def test_waking_stalls_nobody_and_frees_nobody(agent, watch):
+    now = time.time()
+    watch.set("busy", ago=5000)
+    assert watch.state(awake_since=now, asleep_since=now - 4900)[0] == "generating"
+    assert watch.state(awake_since=now, asleep_since=now - 4000)[0] == "stalled"
+    assert watch.state(after=601, awake_since=now, asleep_since=now - 4900)[0] == "stalled"
+
+
+def test_a_transcript_that_cannot_be_read_proves_no_stall(agent, watch):
+    agent.prompt("Go")
+    agent.transcript.write_text('{"type": "a new format"}\n')
+    watch.set("busy", ago=5000)
+    assert watch.state() == ("generating", "working")
+
+
+def test_a_subagents_progress_counts(agent, subagent, watch):
+    agent.call("Agent", {"description": "Check"}, ago=900)
+    watch.set("busy", ago=900)
+    assert watch.state()[0] == "stalled"
+    run(subagent, "make")
+    assert (watch.verdict().state, watch.verdict().summary) == ("executing_tool", "Check")
+
+
+def test_a_dead_processs_subagent_does_not_run(agent, subagent, watch):
+    run(subagent, "make", ago=60)
+    os.utime(subagent.transcript, (time.time() - 60,) * 2)
+    agent.write(startedAt=int(time.time() * 1000))
+    agent.prompt("Go on")
+    watch.set("busy")
+    assert watch.state()[0] == "generating"
+
+
+@pytest.mark.parametrize("in_subagent", [False, True])
+def test_eight_equal_results_are_a_loop(agent, subagent, watch, in_subagent):
+    agent.prompt("Go")
+    watch.set("busy")
+    caller = subagent if in_subagent else agent
+    for _ in range(8):
+        assert watch.verdict().reason is None
+        caller.result(run(caller, "make"), "error")
+    again = run(caller, "make")
+    assert (watch.verdict().reason, watch.verdict().summary) == ("loop", "make")
+    caller.result(again, "ok")
+    assert watch.verdict().reason is None
+
+
+def test_polling_with_changing_results_is_no_loop(agent, watch):
+    watch.set("busy")
+    for number in range(20):
+        agent.result(run(agent, "status"), f"{number} %")
+    assert watch.state() == ("generating", "working")
+
+
+def test_a_call_that_may_have_finished_is_not_given_at_once(agent, watch):
+    run(agent, "older")
+    os.utime(agent.transcript, (time.time() - 1,) * 2)
+    agent.wait()
+    evidence = watch.evidence()
+    first = classify(evidence, evidence.file.status_at)
+    assert (first.state, first.summary) == ("awaiting_permission", None)
+    assert classify(evidence, first.expires_at).summary == "older"
+
+
+def test_the_screen_wins_over_the_transcript(agent, watch):
+    run(agent, "git push origin main")
+    agent.wait()
+    verdict = watch.verdict(screen=permission("git push origin main --force"))
+    assert verdict.summary == verdict.dialog.text == "git push origin main --force"
+
+
+def test_the_transcript_settles_a_doubtful_wrap(agent, watch):
+    agent.wait()
+    screen = permission(f"│ echo {'a' * 50}", "│ and more")
+    doubtful = watch.verdict(screen=screen).dialog
+    run(agent, f"echo {'a' * 50} and more")
+    certain = watch.verdict(screen=screen).dialog
+    assert (doubtful.complete, certain.complete) == (False, True)
+    assert (certain.id, certain.text) == (doubtful.id, f"echo {'a' * 50} and more")
+
+
+def test_a_dialog_with_no_top_takes_only_a_call_that_ends_alike(agent, watch):
+    run(agent, "cd app && git push")
+    agent.wait()
+
+    def topless(end):
+        return watch.verdict(screen=permission(end).split("\n", 4)[4])
+
+    assert topless("git push").summary == "cd app && git push"
+    assert not topless("git push").dialog.complete
+    assert topless("git pull").summary is None
+
+
+def test_two_conversations_that_may_be_asking_give_no_call(agent, subagent, watch):
+    agent.prompt("Go")
+    run(subagent, "sleep 100")
+    agent.wait()
+    assert watch.verdict().summary is None
+
+
+def test_a_question_is_never_about_a_command(agent, watch):
+    run(agent, "sleep 100")
+    watch.set("waiting", "input needed")
+    assert (watch.verdict().state, watch.verdict().tool) == ("awaiting_user_question", None)
+
+
+def test_a_jobs_needs_give_the_detail(agent, watch):
+    agent.wait()
+    verdict = watch.verdict(job_needs="approve Bash: TOKEN=abc deploy")
+    assert (verdict.tool, verdict.summary) == ("Bash", "TOKEN=[masked] deploy")
+    assert watch.state(job_needs="approve plan")[0] == "awaiting_plan_approval"
+
+
+def test_a_dialogs_id_names_one_process_one_wait_and_one_text(agent, watch):
+    def name(command="ls", **fields):
+        return watch.verdict(screen=permission(command), **fields).dialog.id
+
+    agent.wait(ago=1)
+    names = [name(), name("ls -l"), name(process="1:2")]
+    assert name() == names[0]
+    agent.wait()
+    assert len({*names, name()}) == 4
+
+
+def test_newer_versions_are_known_by_number():
+    assert not any(map(is_newer_than_tested, [*TESTED, "2.1.99", "", "nightly"]))
+    assert all(map(is_newer_than_tested, ["2.1.1000", "2.10.0", "3.0.0-beta"]))
