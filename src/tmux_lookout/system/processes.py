@@ -2,13 +2,17 @@
 
 import contextlib
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container
 from enum import Enum, auto
+from typing import TypeVar
 
 import psutil
 
+UNREADABLE = (psutil.Error, OSError, SystemError)
+"""What psutil raises for a process that it cannot read. SystemError is its bug 2854, on macOS."""
 _BOOTED_AT = psutil.boot_time()
 _AT_REST_AFTER = 0.5
+T = TypeVar("T")
 
 
 class Condition(Enum):
@@ -18,42 +22,43 @@ class Condition(Enum):
 
 
 class Process:
-    """Raises psutil.Error if there is none with that pid."""
+    """One process. Raises psutil.Error if none has that pid. What cannot be read of it is None."""
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self._handle = psutil.Process(pid)
         self.started = self._handle.create_time()
         if psutil.MACOS and (drift := abs(psutil.boot_time() - _BOOTED_AT)) >= 1:
-            # psutil adds what the clock was set by since its import. `ps`, and so procStart, do not.
+            # psutil shifts start times when the clock is set, and `ps` does not.
             self.started -= drift
-        # On Linux, ticks since the boot: unlike the date, these stay when the clock is set.
         self.ticks = None
+        """On Linux, its start in ticks since the boot, which stays when the clock is set."""
         if psutil.LINUX:
             self.ticks = round((self.started - psutil.boot_time()) * os.sysconf("SC_CLK_TCK"))
+        self.identity = f"{pid}:{int(self.started) if self.ticks is None else self.ticks}"
         self._cpu_used: float | None = None
         self._computed_at = 0.0
-        self.identity = f"{pid}:{int(self.started) if self.ticks is None else self.ticks}"
 
-    def could_write_at(self, moment: float) -> bool:
-        try:
-            ours = self._handle.uids().real == os.getuid()
-        except psutil.Error:
-            return False
-        # Linux cuts the boot time to whole seconds, so `started` is never late.
-        return ours and self.started <= moment + 0.02
+    def command(self) -> list[str] | None:
+        return _or_none(self._handle.cmdline)
+
+    def environment(self) -> dict[str, str] | None:
+        return _or_none(self._handle.environ)
 
     def cwd(self) -> str | None:
-        try:
-            return os.fsencode(self._handle.cwd()).decode(errors="replace") or None
-        except psutil.Error:
-            return None
+        return os.fsencode(_or_none(self._handle.cwd) or "").decode(errors="replace") or None
+
+    def could_write_at(self, moment: float) -> bool:
+        """Whether it is this user's, and had started by then."""
+        uids = _or_none(self._handle.uids)
+        # Linux cuts the boot time to whole seconds, so `started` is never late.
+        return uids is not None and uids.real == os.getuid() and self.started <= moment + 0.02
 
     def is_computing(self, now: float) -> bool:
-        """Whether it wants the processor or the disk, or has had a turn in the last moments."""
+        """Whether it wants the processor or the disk, or has used the processor just now."""
         try:
             status, used = self._handle.status(), sum(self._handle.cpu_times()[:4])
-        except psutil.Error:
+        except UNREADABLE:
             return False
         # macOS calls every process that is not stopped running.
         is_runnable = psutil.LINUX and status in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
@@ -62,24 +67,35 @@ class Process:
         self._cpu_used = used
         return now < self._computed_at + _AT_REST_AFTER
 
-    def condition(self, *, may_be_reused: bool) -> Condition:
+    def condition(self, *, may_be_reused: bool = False) -> Condition:
         try:
             status = self._handle.status()
-            if status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD) or (
-                may_be_reused and not self._handle.is_running()
-            ):
+            has_ended = status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+            if has_ended or (may_be_reused and not self._handle.is_running()):
                 return Condition.DEAD
         except psutil.NoSuchProcess:
             return Condition.DEAD
-        except psutil.AccessDenied:
+        except UNREADABLE:
             return Condition.RUNNING
         return Condition.STOPPED if status == psutil.STATUS_STOPPED else Condition.RUNNING
+
+
+def live(pid: int) -> Process | None:
+    process = _or_none(lambda: Process(pid))
+    return process if process and process.condition() is not Condition.DEAD else None
 
 
 def lineage(pid: int, until: Container[int] = ()) -> list[int]:
     """The pid and its ancestors, nearest first, up to one that is in `until`."""
     pids = [pid]
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(*UNREADABLE):
         while pid not in until and (pid := psutil.Process(pid).ppid()) > 1 and pid not in pids:
             pids.append(pid)
     return pids
+
+
+def _or_none(read: Callable[[], T]) -> T | None:
+    try:
+        return read()
+    except UNREADABLE:
+        return None
