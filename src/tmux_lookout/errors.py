@@ -7,3 +7,10 @@ class LookoutError(Exception):
 
 class AgentGone(LookoutError):
     """The agent that was waited for has ended."""
+
+
+class Refused(LookoutError):
+    """No key was sent."""
+
+    def __init__(self, reason: str, cure: str = "answer in its pane") -> None:
+        super().__init__(f"{reason}: {cure}")

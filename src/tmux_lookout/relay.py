@@ -10,9 +10,10 @@ import msgspec
 
 from tmux_lookout import feed
 from tmux_lookout.actions import jump
-from tmux_lookout.actions.answer import Choice, Refused, answer
+from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.preview import preview
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.errors import LookoutError, Refused
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.bounds import bounded
@@ -60,14 +61,14 @@ def attach(tmux_socket: str, pid: int) -> None:
 
 def _carry_out(server: Server, line: bytes) -> str:
     try:
-        call = msgspec.json.decode(line, type=wire.Call)
+        order = msgspec.json.decode(line, type=wire.Order)
     except msgspec.DecodeError as error:
         raise Refused("that request is unknown there", "upgrade lookout on that host") from error
-    entry = _entry(server, call.pid)
-    if call.ask == "preview":
+    entry = _entry(server, order.pid)
+    if order.ask == "preview":
         return preview(server, entry)
     # Bounded as the user saw it: what was cut on the way does not count as complete.
-    return answer(server, bounded(entry), call.dialog_id, Choice(call.ask, call.label))
+    return answer(server, bounded(entry), order.dialog_id, Choice(order.ask, order.label))
 
 
 def _entry(server: Server, pid: int) -> Entry:

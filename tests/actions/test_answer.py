@@ -6,9 +6,11 @@ import pytest
 
 from rig import until
 from tests.adapters.claude.drawing import INPUT_BOX, permission
-from tmux_lookout.actions.answer import Choice, Refused, answer
+from tmux_lookout.actions.answer import answer
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
+from tmux_lookout.errors import Refused
 from tmux_lookout.feed import snapshot
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.tmux.server import Server
 
 # Draws each screen in turn, one more for each key. The keys `.` and `x` leave it as it is.

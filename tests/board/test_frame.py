@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from rich.segment import Segment
 
 from tmux_lookout.board import card, frame
-from tmux_lookout.board.lines import Look, wrap
+from tmux_lookout.board.lines import wrap
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Dialog, Entry, Group, State
 from tmux_lookout.system import text
 
@@ -35,7 +36,7 @@ def draw(entries, columns, height, index=0, **view):
     listing = Listing()
     listing.update(entries)
     listing.select(index)
-    drawn = frame.draw(frame.View(listing=listing, look=Look(now=300), **view), columns, height)
+    drawn = frame.draw(frame.View(listing, 300, wording.ICONS, **view), columns, height)
     return drawn, ["".join(segment.text for segment in line) for line in drawn.lines]
 
 

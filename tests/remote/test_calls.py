@@ -4,14 +4,15 @@ import os
 import signal
 
 import pytest
-from tests.test_answer import Asking
 
 from rig import until
+from tests.actions.test_answer import Asking
 from tests.adapters.claude.drawing import INPUT_BOX, permission
-from tmux_lookout.actions.answer import Choice, Refused, answer
+from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.preview import preview
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.feed import snapshot
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.lookup import find
 from tmux_lookout.tmux.server import Server
 

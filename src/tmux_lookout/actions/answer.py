@@ -3,25 +3,16 @@
 import contextlib
 import os
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
-from tmux_lookout.adapters.claude import dialog, folders, pidfile
-from tmux_lookout.adapters.claude.choices import Choice, Refused, key_for
-from tmux_lookout.adapters.claude.dialog import Screen, read_screen
-from tmux_lookout.errors import LookoutError
+from tmux_lookout import adapters
+from tmux_lookout.errors import LookoutError, Refused
+from tmux_lookout.model.answers import Choice, OpenDialog
 from tmux_lookout.model.record import Entry, State
 from tmux_lookout.remote import calls
 from tmux_lookout.system import paths
-from tmux_lookout.system.processes import Condition, Process
 from tmux_lookout.tmux.server import Server
 
-__all__ = ["Choice", "Refused", "answer"]
-
-# Claude Code drops the keys that come just after it has drawn a dialog.
-_STEADY_FOR = 0.4
 _YOUNGEST_WAIT = 1.5
 _CONFIRM_WITHIN = 5.0
 _POLL_EVERY = 0.03
@@ -52,88 +43,51 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
         raise Refused("it shows no dialog that lookout can read", "look with `lookout jump`")
     if agent.dialog.id != dialog_id:
         raise Refused(*_CHANGED)
-    target = _Target(server, entry, agent.pane, dialog_id)
-    ready_at = time.monotonic() + max(_STEADY_FOR, _until_old_enough(entry))
+    answering, pane = adapters.installed()[agent.program or ""].answering, agent.pane
+    if answering is None:
+        raise Refused(f"lookout cannot answer the dialogs of {agent.program}")
+
+    def read() -> tuple[OpenDialog | None, tuple[str, str] | None]:
+        clients, (about,), lines = server.ask(
+            ("list-clients", "-F", "#{client_activity} #{client_created} #{pane_id}"),
+            ("display-message", "-p", "-t", pane, f"#{{pane_width}} {_OBSTACLE}"),
+            ("capture-pane", "-p", "-t", pane),
+        )
+        columns, _, obstacles = about.partition(" ")
+        typing = ("someone is typing in its pane", "try again in a few seconds")
+        obstacle = _first_obstacle(obstacles) or (typing if _is_typed_in(pane, clients) else None)
+        return answering.read(entry, "\n".join(lines), int(columns)), obstacle
+
+    # The record may be a second old, so the pane is read again until the key can go.
+    until_old_enough = min((entry.began or 0) + _YOUNGEST_WAIT - time.time(), _YOUNGEST_WAIT)
+    ready_at = time.monotonic() + max(answering.drops_keys_for, until_old_enough)
+    wait = answering.current_wait(entry)
     while True:
         is_ready = time.monotonic() >= ready_at
-        screen = target.check()
-        key, label = key_for(screen, choice, is_complete=agent.dialog.complete)
+        dialog, obstacle = read()
+        if obstacle or dialog is None or dialog.dialog_id != dialog_id:
+            raise Refused(*obstacle or _CHANGED)
+        option = dialog.option_for(choice)
+        if option.allows and not agent.dialog.complete:
+            raise Refused("the whole of what it asks cannot be read for certain")
         if is_ready:
             break
         time.sleep(_POLL_EVERY * 4)
     receipt = _spend(dialog_id)
-    if obstacle := target.press(key):
+    tell, send = f"display -p -t {pane} '{_OBSTACLE}'", f"send-keys -t {pane} {option.key}"
+    said = server.run(("if-shell", "-F", "-t", pane, _OBSTACLE, tell, send))
+    if obstacle := _first_obstacle("".join(said)):
         receipt.unlink()
         raise Refused(*obstacle)
     _forget_old_receipts(receipt.parent)
     deadline = time.monotonic() + _CONFIRM_WITHIN
-    while not target.is_gone(screen):
+    # A pane with no dialog during the same wait is only being redrawn.
+    while answering.current_wait(entry) == wait and (read()[0] or dialog).dialog_id == dialog_id:
         if time.monotonic() > deadline:
             raise LookoutError("the key was sent, but the dialog is still there: look at its pane")
         time.sleep(_POLL_EVERY)
     about = ": ".join(filter(None, (agent.tool, agent.tool_args_summary)))
-    return f'answered "{label}"' + (f" to {about}" if about else "")
-
-
-def _until_old_enough(entry: Entry) -> float:
-    return min((entry.began or 0) + _YOUNGEST_WAIT - time.time(), _YOUNGEST_WAIT)
-
-
-@dataclass(frozen=True)
-class _Target:
-    """One dialog of one agent, looked at afresh each time: the watcher's word may be a second old."""
-
-    server: Server
-    entry: Entry
-    pane: str
-    dialog_id: str
-
-    def check(self) -> Screen:
-        """The dialog, if it is drawn now and a key would reach it alone."""
-        clients, obstacles, screen = self._look()
-        if obstacle := _first_obstacle(obstacles):
-            raise Refused(*obstacle)
-        if not screen or not self._is_it(screen):
-            raise Refused(*_CHANGED)
-        if _is_typed_in(self.pane, clients):
-            raise Refused("someone is typing in its pane", "try again in a few seconds")
-        return screen
-
-    def press(self, key: str) -> tuple[str, str] | None:
-        """tmux tests for an obstacle and sends the key in one step."""
-        tell, send = f"display -p -t {self.pane} '{_OBSTACLE}'", f"send-keys -t {self.pane} {key}"
-        said = self.server.run(("if-shell", "-F", "-t", self.pane, _OBSTACLE, tell, send))
-        return _first_obstacle("".join(said))
-
-    def is_gone(self, screen: Screen) -> bool:
-        """Whether the wait is over or the next dialog is drawn. A blank is only a redraw."""
-        if not self._is_it(screen):
-            return True
-        drawn = self._look()[2]
-        return drawn is not None and drawn.identity != screen.identity
-
-    def _look(self) -> tuple[list[str], str, Screen | None]:
-        clients, (about,), lines = self.server.ask(
-            ("list-clients", "-F", "#{client_activity} #{client_created} #{pane_id}"),
-            ("display-message", "-p", "-t", self.pane, f"#{{pane_width}} {_OBSTACLE}"),
-            ("capture-pane", "-p", "-t", self.pane),
-        )
-        columns, _, obstacles = about.partition(" ")
-        return clients, obstacles, read_screen("\n".join(lines), int(columns))
-
-    def _is_it(self, screen: Screen) -> bool:
-        """Whether that screen, with the process and its pid file as they are now, has the id."""
-        pid = self.entry.agent.pid
-        try:
-            process = Process(pid)
-            file = pidfile.read(f"{folders.sessions(self.entry.config_dir or '')}/{pid}.json")
-        except (psutil.Error, FileNotFoundError, pidfile.Unreadable):
-            return False
-        return (
-            file.status == "waiting"
-            and process.condition(may_be_reused=False) is Condition.RUNNING
-            and dialog.dialog_id(process.identity, file.status_at, screen) == self.dialog_id
-        )
+    return f'answered "{option.label}"' + (f" to {about}" if about else "")
 
 
 def _first_obstacle(names: str) -> tuple[str, str] | None:

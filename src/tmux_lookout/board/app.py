@@ -17,22 +17,23 @@ from tmux_lookout.board import frame
 from tmux_lookout.board.canvas import Canvas
 from tmux_lookout.board.frame import Frame, Notice, View
 from tmux_lookout.board.guard import Guard
-from tmux_lookout.board.lines import Line, Look
+from tmux_lookout.board.lines import Line
 from tmux_lookout.board.listing import Listing
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.feed import Feed
 from tmux_lookout.model import wording
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
 from tmux_lookout.system import text
 
 if TYPE_CHECKING:
-    from tmux_lookout.board.backstage import Backstage
+    from tmux_lookout.board.commands import Commands
 
-_BETWEEN_PICTURES = 0.05
-_FIRST_PICTURE_WITHIN = 0.1
+_BETWEEN_UPDATES = 0.05
+_FIRST_ENTRIES_WITHIN = 0.1
 _NOTICE_STAYS = 6.0
 _MOVES = {"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1}
-_ANSWERS = {"y": "allow", "n": "deny", **dict.fromkeys("123456789", "choose")}
+_ANSWER_KEYS = frozenset("yn123456789")
 
 
 def show(socket: str, *, leaves_on_jump: bool) -> None:
@@ -54,9 +55,9 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._socket = socket
         self._leaves_on_jump = leaves_on_jump
         self._feed = Feed(socket)
-        self._first_picture: Future[list[Entry]] = Future()
+        self._first_entries: Future[list[Entry]] = Future()
         self._is_up = threading.Event()
-        self._backstage: Future[Backstage] = Future()
+        self._commands: Future[Commands] = Future()
         self._canvas = Canvas()
         self._listing = Listing()
         self._guard = Guard()
@@ -75,12 +76,12 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
     def on_mount(self) -> None:
         # libtmux, imported later, needs an `encoding` that Textual's stand-in for stdout lacks.
         sys.stdout = sys.__stdout__
-        self._aside(self._follow_feed)
+        self._in_thread(self._follow_feed)
         with contextlib.suppress(TimeoutError):
-            self._listing.update(self._first_picture.result(_FIRST_PICTURE_WITHIN))
+            self._listing.update(self._first_entries.result(_FIRST_ENTRIES_WITHIN))
         self._is_up.set()
         self._draw()
-        self.call_after_refresh(self._aside, self._follow_previews)
+        self.call_after_refresh(self._in_thread, self._follow_previews)
 
     def on_unmount(self) -> None:
         self._feed.interrupt()
@@ -105,7 +106,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         elif self._is_filtering:
             self._edit_filter(event)
         else:
-            self._obey(event.character if event.is_printable and event.character else key)
+            self._run_key(event.character if event.is_printable and event.character else key)
         self._draw()
 
     def on_paste(self, event: events.Paste) -> None:
@@ -118,15 +119,15 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             if event.chain == 1:
                 self._listing.select(index)
             elif event.chain == 2:
-                self._obey("enter")
+                self._run_key("enter")
             self._draw()
 
     def on_mouse_scroll_down(self) -> None:
-        self._obey("j")
+        self._run_key("j")
         self._draw()
 
     def on_mouse_scroll_up(self) -> None:
-        self._obey("k")
+        self._run_key("k")
         self._draw()
 
     def _edit_filter(self, event: events.Key) -> None:
@@ -139,7 +140,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         elif event.is_printable and event.character:
             self._listing.set_filter(typed + event.character)
 
-    def _obey(self, key: str) -> None:
+    def _run_key(self, key: str) -> None:
         listing, entry = self._listing, self._listing.selected
         match key:
             case "q" | "escape":
@@ -157,8 +158,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case "enter" if entry:
                 self._ask(entry, partial(self._jump, entry))
             case "s" if entry:
-                self._ask(entry, lambda backstage: backstage.toggle_snooze(entry))
-            case _ if entry and key in _ANSWERS:
+                self._ask(entry, lambda commands: commands.toggle_snooze(entry))
+            case _ if entry and key in _ANSWER_KEYS:
                 self._answer(entry, key)
                 return
             case _ if len(key) == 1:
@@ -168,25 +169,26 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._guard.close(time.monotonic())
 
     def _answer(self, entry: Entry, key: str) -> None:
-        dialog, action = entry.agent.dialog, _ANSWERS[key]
+        dialog = entry.agent.dialog
         is_read = self._guard.lets_through(time.monotonic())
-        labels = {str(n): label for n, label in enumerate(dialog.choices if dialog else (), 1)}
+        labels = enumerate(dialog.choices if dialog else (), 1)
+        choices = {str(number): Choice("choose", label) for number, label in labels}
+        choice = (choices | {"y": Choice("allow"), "n": Choice("deny")}).get(key)
         if self._is_answering:
             return
         if dialog is None:
             refusal = "it shows no dialog"
         elif not is_read:
             refusal = "too soon; read it, then press again"
-        elif action == "choose" and key not in labels:
+        elif choice is None:
             refusal = f"it has no choice {key}"
-        elif action != "deny" and not self._frame.shows_dialog:
+        elif key != "n" and not self._frame.shows_dialog:
             refusal = "it does not fit here, and Enter goes there"
         else:
-            label = labels.get(key, "")
             self._is_answering = True
             self._say(Notice("Answering…"))
             self._ask(
-                entry, lambda back: back.answer(entry, dialog.id, action, label), self._answered
+                entry, lambda commands: commands.answer(entry, dialog.id, choice), self._answered
             )
             return
         self._say(_about(entry, f"not answered: {refusal}", is_error=True))
@@ -194,32 +196,32 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
     def _answered(self) -> None:
         self._is_answering = False
 
-    def _jump(self, entry: Entry, backstage: "Backstage") -> None:
-        if entry.reachable and backstage.jump_takes_terminal():
-            self._tell(self.exit, partial(backstage.jump, entry))
+    def _jump(self, entry: Entry, commands: "Commands") -> None:
+        if entry.reachable and commands.jump_takes_terminal():
+            self._tell(self.exit, partial(commands.jump, entry))
             return
-        backstage.jump(entry)
+        commands.jump(entry)
         if self._leaves_on_jump:
             self._tell(self.exit)
 
     def _ask(
         self,
         entry: Entry,
-        deed: Callable[["Backstage"], str | None],
+        command: Callable[["Commands"], str | None],
         then: Callable[[], None] = lambda: None,
     ) -> None:
-        """Does the deed on another thread, and shows what it says or why it failed."""
+        """Does the command on another thread, and shows what it says or why it failed."""
 
         def do() -> None:
             try:
-                said, is_error = deed(self._backstage.result()), False
+                said, is_error = command(self._commands.result()), False
             except LookoutError as error:
                 said, is_error = str(error), True
             self._tell(then)
             if said:
                 self._tell(self._say, _about(entry, said, is_error))
 
-        self._aside(do)
+        self._in_thread(do)
 
     def _say(self, notice: Notice) -> None:
         self._notice, self._notice_ends = notice, time.time() + _NOTICE_STAYS
@@ -231,7 +233,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         previewed, preview = self._preview
         view = View(
             listing=self._listing,
-            look=Look(now, self._icons),
+            now=now,
+            icons=self._icons,
             preview=preview if entry and entry.key == previewed else (),
             notice=self._notice,
             is_filtering=self._is_filtering,
@@ -241,8 +244,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._canvas.show(self._frame.lines)
         shown = entry and (entry.key, entry.agent.dialog, self._frame.shows_dialog)
         self._guard.note(shown, time.monotonic())
-        if self._backstage.done():
-            self._backstage.result().previews.want(entry)
+        if self._commands.done():
+            self._commands.result().previews.want(entry)
         self._set_alarm(now)
 
     def _set_alarm(self, now: float) -> None:
@@ -257,23 +260,23 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
     def _follow_feed(self) -> None:
         for _ in self._feed:
             entries = in_queue_order(self._feed.entries.values())
-            if not self._first_picture.done():
-                self._first_picture.set_result(entries)
+            if not self._first_entries.done():
+                self._first_entries.set_result(entries)
             self._tell(self._listing.update, entries)
-            time.sleep(_BETWEEN_PICTURES)
+            time.sleep(_BETWEEN_UPDATES)
 
     def _follow_previews(self) -> None:
-        from tmux_lookout.board.backstage import Backstage
+        from tmux_lookout.board.commands import Commands
 
-        backstage = Backstage(self._socket, partial(self._tell, self._take_preview))
-        self._backstage.set_result(backstage)
-        self._tell(setattr, self, "_icons", backstage.icons())
-        backstage.previews.run()
+        commands = Commands(self._socket, partial(self._tell, self._take_preview))
+        self._commands.set_result(commands)
+        self._tell(setattr, self, "_icons", commands.icons())
+        commands.previews.run()
 
     def _take_preview(self, key: Key, lines: list[Line]) -> None:
         self._preview = key, lines
 
-    def _aside(self, work: Callable[[], None]) -> None:
+    def _in_thread(self, work: Callable[[], None]) -> None:
         """On a daemon thread, since a stuck tmux or ssh must not keep the board from leaving."""
 
         def run() -> None:

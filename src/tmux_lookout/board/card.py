@@ -26,7 +26,7 @@ def draw(entry: Entry, columns: int, most_lines: int) -> Card:
     agent = entry.agent
     room = max(columns - 2, 1)
     title = [rule(f"{wording.name(agent)} · {wording.state(agent)}", columns, BOLD)]
-    where = text.cut(" · ".join(filter(None, (wording.place(agent), folder(entry)))), room)
+    where = text.cut(" · ".join(filter(None, (wording.place(agent), folder(agent)))), room)
     about = [[span(f" {where}", GREY)]]
     if agent.dialog is None:
         body = _wrapped(wording.detail(agent), room)

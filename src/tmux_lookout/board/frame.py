@@ -1,12 +1,11 @@
 """Lays the whole board out, as a pure function of what there is to show and of the size."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from tmux_lookout.board import card, keys, rows
-from tmux_lookout.board.lines import BOLD, GREY, GROUPS, WARNING, Line, Look, fit, rule, span, wrap
+from tmux_lookout.board.lines import BOLD, GREY, GROUPS, WARNING, Line, fit, rule, span, wrap
 from tmux_lookout.board.listing import Listing
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Entry, Group
@@ -23,10 +22,12 @@ class Notice(NamedTuple):
     is_error: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class View:
+class View(NamedTuple):
+    """All that a frame is drawn from."""
+
     listing: Listing
-    look: Look
+    now: float
+    icons: Mapping[Group, str]
     preview: Sequence[Line] = ()
     notice: Notice | None = None
     is_filtering: bool = False
@@ -71,7 +72,7 @@ def _body(view: View, entry: Entry, columns: int, room: int) -> tuple[list[Line]
     drawn = card.draw(entry, card_columns, max(room - least, 0))
     share = room * (9 if not is_wide and each == 1 else 11) // 20
     shown = listing.scroll_into(max(min(max(share, least), room - len(drawn.lines)) // each, 1))
-    lines = rows.draw(listing.rows[shown.start : shown.stop], entry, columns, view.look)
+    lines = rows.draw(listing.rows[shown.start : shown.stop], entry, columns, view.now, view.icons)
     room -= len(lines)
     if is_wide:
         right = _preview(view, entry, columns - card_columns - 1, room)
@@ -102,7 +103,7 @@ def _header(view: View, shown: range, columns: int) -> Line:
         line = [span(" lookout  " if columns >= 50 else " ", BOLD)]
         for group in filter(counts.get, Group):
             word = f" {group}" if columns >= 90 else ""
-            line.append(span(f" {view.look.icons[group]} {counts[group]}{word} ", GROUPS[group]))
+            line.append(span(f" {view.icons[group]} {counts[group]}{word} ", GROUPS[group]))
     return [*fit(line, max(columns - len(position), 0)), span(position, GREY)]
 
 

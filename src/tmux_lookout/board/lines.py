@@ -1,15 +1,13 @@
 """Styled lines. Text gets into one only through `span`, which is what keeps it text."""
 
 import functools
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from rich.segment import Segment
 from rich.style import Style
 from wcwidth import iter_graphemes
 
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Group
+from tmux_lookout.model.record import Group
 from tmux_lookout.system import text
 
 Line = list[Segment]
@@ -24,24 +22,6 @@ GROUPS = dict.fromkeys(Group, PLAIN) | {
     for group, (fg, bg) in wording.COLOURS.items()
 }
 WARNING = GROUPS[Group.TROUBLE]
-
-
-@dataclass(frozen=True)
-class Look:
-    """What a frame is drawn with, beside the agents."""
-
-    now: float
-    icons: Mapping[Group, str] = field(default_factory=wording.ICONS.copy)
-
-    def badge(self, entry: Entry) -> str:
-        word = "snoozed" if entry.snoozed else wording.state(entry.agent)
-        return f"{self.icons[entry.agent.group]} {word}"
-
-    def age(self, entry: Entry) -> str:
-        """No finer than minutes, so that the board can sleep."""
-        if entry.began is None:
-            return ""
-        return "<1m" if self.now - entry.began < 60 else text.age(self.now - entry.began)
 
 
 def span(value: str, style: Style = PLAIN) -> Segment:

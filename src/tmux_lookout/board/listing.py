@@ -4,13 +4,15 @@ import os
 from collections import Counter
 
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Group
+from tmux_lookout.model.record import Agent, Entry, Group
 
 
 class Listing:
+    """The agents that pass the filter, the selection among them, and how far they are scrolled."""
+
     def __init__(self) -> None:
         self.everyone: list[Entry] | None = None
-        """None until the first picture has come."""
+        """None until the feed has first spoken."""
         self.rows: list[Entry] = []
         self.filter = ""
         self.index = 0
@@ -54,14 +56,14 @@ class Listing:
         self.select(next((i for i, entry in enumerate(self.rows) if entry.key == key), otherwise))
 
 
-def folder(entry: Entry) -> str:
-    cwd, home = entry.agent.cwd or "", os.path.expanduser("~")
-    is_in_home = not entry.agent.host and f"{cwd}/".startswith(f"{home}/")
+def folder(agent: Agent) -> str:
+    cwd, home = agent.cwd or "", os.path.expanduser("~")
+    is_in_home = not agent.host and f"{cwd}/".startswith(f"{home}/")
     return "~" + cwd.removeprefix(home) if is_in_home else cwd
 
 
 def _has(entry: Entry, wanted: list[str]) -> bool:
     agent = entry.agent
     shown = (wording.name(agent), wording.state(agent), wording.place(agent), wording.detail(agent))
-    about = " ".join((*shown, folder(entry), agent.group, "snoozed" * entry.snoozed)).casefold()
+    about = " ".join((*shown, folder(agent), agent.group, "snoozed" * entry.snoozed)).casefold()
     return all(word in about for word in wanted)

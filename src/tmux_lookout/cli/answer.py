@@ -1,9 +1,10 @@
 import click
 
 from tmux_lookout import feed
-from tmux_lookout.actions.answer import Choice, answer
+from tmux_lookout.actions.answer import answer
 from tmux_lookout.cli import pass_socket
 from tmux_lookout.cli.params import agent_argument
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.lookup import find
 from tmux_lookout.tmux.server import Server
 

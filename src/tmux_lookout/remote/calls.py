@@ -2,8 +2,8 @@
 
 import threading
 
-from tmux_lookout.adapters.claude.choices import Choice, Refused
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.errors import LookoutError, Refused
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.ssh import Channel, Host, Lost
@@ -39,7 +39,7 @@ def preview(server: Server, entry: Entry) -> str:
     with _spare_lock:
         channel = _spare_channels.pop(host, None) or Channel(host, "calls")
     try:
-        result = _call(channel, wire.Call("preview", entry.agent.pid))
+        result = _send(channel, wire.Order("preview", entry.agent.pid))
     except Lost as error:
         channel.close()
         raise LookoutError(f"{host.name} is lost: {error}") from error
@@ -56,8 +56,8 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
         with Channel(host, "calls") as channel:
             channel.receive()  # its hello: a link that fails before it has certainly sent no key
             is_sent = True
-            call = wire.Call(choice.action, entry.agent.pid, dialog_id, choice.label)
-            return _text_of(_call(channel, call))
+            order = wire.Order(choice.action, entry.agent.pid, dialog_id, choice.label)
+            return _text_of(_send(channel, order))
     except Lost as error:
         if is_sent:
             raise LookoutError(
@@ -66,8 +66,8 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
         raise Refused(f"{host.name} is lost", str(error)) from error
 
 
-def _call(channel: Channel, call: wire.Call) -> wire.Result:
-    channel.send(call)
+def _send(channel: Channel, order: wire.Order) -> wire.Result:
+    channel.send(order)
     message = channel.receive()
     if isinstance(message, wire.Hello):
         message = channel.receive()

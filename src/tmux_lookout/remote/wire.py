@@ -36,7 +36,9 @@ class Beat(Struct, tag=True):
     now: float
 
 
-class Call(Struct, omit_defaults=True):
+class Order(Struct, omit_defaults=True):
+    """What the far lookout is asked to do to one of its agents. It replies with a `Result`."""
+
     ask: Literal["preview", "allow", "deny", "choose"]
     pid: int
     dialog_id: str = ""
@@ -48,6 +50,7 @@ class Result(Struct, tag=True):
     text: str
 
 
+Call = Order
 Message = Hello | Put | Gone | Beat | Result
 decode = msgspec.json.Decoder(Message).decode
 encode = msgspec.json.Encoder().encode_lines

@@ -4,20 +4,21 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping
 
-from tmux_lookout.actions.answer import Choice, answer
+from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.jump import jump_from_here
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.previews import Previews
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc import client
 from tmux_lookout.model import wording
+from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.record import Entry, Group, Key
 from tmux_lookout.tmux import layout, options
 from tmux_lookout.tmux.server import Server
 
 
-class Backstage:
-    """Its methods block."""
+class Commands:
+    """What the board does to tmux and to agents. Its methods block."""
 
     def __init__(self, socket: str, deliver_preview: Callable[[Key, list[Line]], None]) -> None:
         self._server = Server(socket)
@@ -41,6 +42,5 @@ class Backstage:
         )
         return "back in the queue" if entry.snoozed else "snoozed until its state changes"
 
-    def answer(self, entry: Entry, dialog_id: str, action: str, label: str) -> str:
-        choices = {"allow": Choice("allow"), "deny": Choice("deny")}
-        return answer(self._server, entry, dialog_id, choices.get(action, Choice("choose", label)))
+    def answer(self, entry: Entry, dialog_id: str, choice: Choice) -> str:
+        return answer(self._server, entry, dialog_id, choice)
