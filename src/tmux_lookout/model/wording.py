@@ -1,6 +1,9 @@
 """An agent in plain words, the same wherever it is shown."""
 
-from tmux_lookout.model.record import Agent, Group, State
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from tmux_lookout.model.record import Agent, Entry, Group, State
 
 ICONS = {
     Group.WAITING: "◆",
@@ -31,6 +34,21 @@ def state(agent: Agent) -> str:
     if agent.state is State.AWAITING_DIALOG and agent.group is Group.IDLE:
         return "menu"
     return _WORDS.get(agent.state, agent.state.value)
+
+
+def badge(agent: Agent, icons: Mapping[Group, str] = ICONS, *, snoozed: bool = False) -> str:
+    """The icon and the state, such as `◆ permission`."""
+    return f"{icons[agent.group]} {state(agent)}{' (snoozed)' if snoozed else ''}"
+
+
+def style_group(entry: Entry) -> Group:
+    """The group whose style an agent is drawn in. A snoozed one is drawn as if idle."""
+    return Group.IDLE if entry.snoozed else entry.agent.group
+
+
+def counts(entries: Iterable[Entry]) -> Counter[Group]:
+    """How many agents each group has. A snoozed agent still counts in its own."""
+    return Counter(entry.agent.group for entry in entries)
 
 
 def name(agent: Agent) -> str:

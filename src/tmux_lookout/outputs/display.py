@@ -1,10 +1,10 @@
-"""Keeps tmux's hidden variables equal to the picture, sending only what differs."""
+"""Keeps tmux's hidden variables up to date with the agents."""
 
 import time
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
+from tmux_lookout.model import wording
 from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.outputs import render
 from tmux_lookout.tmux.courier import Courier
@@ -16,7 +16,6 @@ from tmux_lookout.tmux.wiring import titles
 MAX_TICKETS = 200
 _PER_PANE = ("LOOKOUT_LABEL_", "LOOKOUT_AGE_", "LOOKOUT_STATE_")
 _PER_CLIENT = ("LOOKOUT_FROM_", "LOOKOUT_AT_", "LOOKOUT_SEEN_")
-_RANK = {group: rank for rank, group in enumerate(Group)}
 
 
 def ticket_name(entry: Entry) -> str:
@@ -28,6 +27,8 @@ def ticket_name(entry: Entry) -> str:
 
 
 class Display:
+    """What tmux shows of the agents: segment, labels, marks and queue. Sends only what differs."""
+
     def __init__(self, server: Server, settings: Settings, left_over: Mapping[str, str]) -> None:
         """`left_over` are the variables that an earlier watcher set."""
         self.settings = settings
@@ -40,7 +41,6 @@ class Display:
         self._in_pane: dict[str, dict[Key, Entry]] = {}
         self._in_window: dict[str, list[str]] = {}
         self._queued: dict[Key, Entry] = {}
-        self._counts: Counter[Group] = Counter()
         self._round = int(time.time())
         self._sent = dict(left_over)
         ours = (*_PER_PANE, "LOOKOUT_MARK_")
@@ -57,24 +57,21 @@ class Display:
     def update(self, changes: Mapping[Key, Entry | None], layout: Layout) -> None:
         if not changes and layout is self._layout:
             return
-        now = time.time()
         panes = self._take_layout(layout) if layout is not self._layout else set()
         for key, entry in changes.items():
             if old := self._entries.pop(key, None):
-                self._counts[old.agent.group] -= 1
                 self._queued.pop(key, None)
                 if pane := _local_pane(old):
                     panes.add(pane)
                     del self._in_pane[pane][key]
             if entry and entry.counted:
                 self._entries[key] = entry
-                self._counts[entry.agent.group] += 1
                 if entry.queued:
                     self._queued[key] = entry
                 if pane := _local_pane(entry):
                     panes.add(pane)
                     self._in_pane.setdefault(pane, {})[key] = entry
-        self._draw(panes, now)
+        self._draw(panes, time.time())
 
     def restyle(self, settings: Settings) -> None:
         self.settings = settings
@@ -124,16 +121,14 @@ class Display:
             self._draw_mark(window)
         return changed
 
-    def _draw(self, panes: Iterable[str], now: float) -> None:
-        windows = set()
+    def _draw(self, panes: Collection[str], now: float) -> None:
         for pane in panes:
             self._draw_pane(pane, now)
-            if known := self._layout.panes.get(pane):
-                windows.add(known.window)
-        for window in windows:
+        for window in {known.window for known in map(self._layout.panes.get, panes) if known}:
             self._draw_mark(window)
         queue = in_queue_order(self._queued.values())
-        segment = render.segment(self._counts, queue, self.settings, self._clickable, now)
+        counts = wording.counts(self._entries.values())
+        segment = render.segment(counts, queue, self.settings, self._clickable, now)
         for name, value in segment.items():
             self.put(name, value)
         tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.is_next_stop)
@@ -161,12 +156,9 @@ class Display:
             self._in_pane.pop(pane, None)
 
     def _draw_mark(self, window: str) -> None:
-        groups = [
-            Group.IDLE if entry.snoozed else entry.agent.group
-            for pane in self._in_window.get(window, ())
-            for entry in self._in_pane.get(pane, {}).values()
-        ]
-        mark = render.mark(min(groups, key=_RANK.__getitem__), self.settings) if groups else None
+        in_panes = (self._in_pane.get(pane, {}) for pane in self._in_window.get(window, ()))
+        groups = {wording.style_group(entry) for each in in_panes for entry in each.values()}
+        mark = next((render.mark(group, self.settings) for group in Group if group in groups), None)
         self.put(f"LOOKOUT_MARK_{window[1:]}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}

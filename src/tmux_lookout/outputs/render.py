@@ -46,14 +46,13 @@ def describe(agent: Agent, columns: int) -> str:
 
 
 def badge(entry: Entry, settings: Settings) -> str:
-    word = wording.state(entry.agent) + (" (snoozed)" if entry.snoozed else "")
-    return f"{settings.icons[entry.agent.group]} {word}"
+    return wording.badge(entry.agent, settings.icons, snoozed=entry.snoozed)
 
 
 def label(entry: Entry, columns: int, settings: Settings) -> str:
     """Cut here to fit the pane, because tmux would cut a command without a mark."""
     state = badge(entry, settings)
-    style = settings.styles[Group.IDLE if entry.snoozed else entry.agent.group]
+    style = settings.styles[wording.style_group(entry)]
     corners_and_age = 14
     own_format = 14 if columns > 90 else 0
     room = max(columns - text.width(state) - corners_and_age - own_format, 4)

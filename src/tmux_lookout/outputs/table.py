@@ -34,7 +34,7 @@ def of(entries: Sequence[Entry]) -> str:
 
 
 def line_for(event: Event) -> str:
-    state = "  gone" if event.event == "gone" else _styled(_badge(event), event)
+    state = "  gone" if event.event == "gone" else _styled(wording.badge(event), event)
     parts = (wording.name(event), wording.place(event), wording.detail(event))
     rest = text.printable(" · ".join(filter(None, parts)))
     padding = " " * (13 - text.width(click.unstyle(state)))
@@ -44,17 +44,13 @@ def line_for(event: Event) -> str:
 def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
     agent = entry.agent
     return (
-        _badge(agent) + (" (snoozed)" if entry.snoozed else ""),
+        wording.badge(agent, snoozed=entry.snoozed),
         text.age(now - entry.began) if entry.began else "-",
         text.cut(wording.name(agent), longest),
         text.cut(wording.place(agent), longest, keep_end=True) or "-",
         str(agent.pid),
         wording.detail(agent),
     )
-
-
-def _badge(agent: Agent) -> str:
-    return f"{wording.ICONS[agent.group]} {wording.state(agent)}"
 
 
 def _styled(cell: str, agent: Agent) -> str:
