@@ -1,9 +1,26 @@
 """An agent in plain words, the same wherever it is shown."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from tmux_lookout.model.record import Agent, Entry, Group, State
+from tmux_lookout.system import text
+
+
+class Style(NamedTuple):
+    """Colours by their names in the terminal's palette. None is the terminal's own."""
+
+    fg: str | None = None
+    bg: str | None = None
+    reverse: bool = False
+
+    def for_tmux(self) -> str:
+        if self == Style():
+            return "default"
+        return f"fg={self.fg},bg={self.bg or 'terminal'}{',reverse' if self.reverse else ''}"
+
 
 ICONS = {
     Group.WAITING: "◆",
@@ -12,9 +29,18 @@ ICONS = {
     Group.WORKING: "●",
     Group.IDLE: "○",
 }
+# A palette's red and cyan are chosen to be read on its background, so reversed they are legible on
+# dark and light terminals alike. Yellow is light in both kinds, so it takes black.
+STYLES = dict.fromkeys(Group, Style()) | {
+    Group.WAITING: Style("black", "yellow"),
+    Group.TROUBLE: Style("red", reverse=True),
+    Group.DONE: Style("cyan", reverse=True),
+}
 COLOURS = {Group.WAITING: (16, 220), Group.TROUBLE: (231, 160), Group.DONE: (231, 25)}
 """Text and background, from the part of the 256 colours that no terminal theme changes."""
 
+_LONG_COMMAND = 80
+_LEAST_CALL = 14
 _WORDS = {
     State.AWAITING_PERMISSION: "permission",
     State.AWAITING_PLAN_APPROVAL: "plan",
@@ -61,14 +87,50 @@ def place(agent: Agent) -> str:
     return ":".join(filter(None, (agent.host, here)))
 
 
-def detail(agent: Agent) -> str:
-    """The call and the reason, such as `Bash: git push` or `rate limit`. May be empty."""
-    tool = agent.tool
-    if agent.state in (State.AWAITING_PLAN_APPROVAL, State.AWAITING_USER_QUESTION):
-        tool = None  # the state's word has said it
-    call = ": ".join(filter(None, (tool, agent.tool_args_summary)))
-    reason = agent.reason
-    if agent.state is State.FAILED and reason:
+def folder(agent: Agent, columns: int = 10_000) -> str:
+    """Its folder, with `~` for this machine's home. Cut to fit, it keeps its last part."""
+    path, home = agent.cwd or "", os.path.expanduser("~")
+    if not agent.host and f"{path}/".startswith(f"{home}/"):
+        path = "~" + path.removeprefix(home)
+    return text.cut_path(path, columns)
+
+
+def detail(agent: Agent, columns: int = 10_000) -> str:
+    """The call and the reason, such as `Bash: git push` or `rate limit`, cut to fit. May be empty."""
+    reason = agent.reason or ""
+    if agent.state is State.FAILED:
         reason = reason.replace("_", " ")
+    room = max(columns - text.width(reason) - 3, _LEAST_CALL) if reason else columns
     # The reason comes last so that the age, which follows, reads as "quiet 12m".
-    return " · ".join(filter(None, (call, reason)))
+    return text.cut(" · ".join(filter(None, (_call(agent, room), reason))), columns, keep_end=True)
+
+
+def describe(agent: Agent, columns: int) -> str:
+    """The name and the detail, cut to fit. A detail that would be cut to a stub is left out."""
+    whole = detail(agent)
+    who = text.cut(name(agent), min(columns, max(16, columns // 3, columns - len(whole) - 3)))
+    room = columns - text.width(who) - 3
+    if whole and room >= min(_LEAST_CALL, text.width(whole)):
+        return f"{who} · {detail(agent, room)}"
+    return text.cut(name(agent), columns)
+
+
+def _call(agent: Agent, columns: int) -> str:
+    tool, summary = text.cut(agent.tool or "", max(columns // 2, 12)), agent.tool_args_summary or ""
+    if agent.state in (State.AWAITING_PLAN_APPROVAL, State.AWAITING_USER_QUESTION):
+        return text.cut(summary, columns, keep_end=True)  # the state's word names the tool
+    if not summary:
+        return text.cut(agent.tool or "", columns)
+    if agent.cwd and summary.startswith(f"{agent.cwd}/"):
+        summary = summary.removeprefix(agent.cwd).lstrip("/") or "."
+    lead = f"{tool}: " if tool else ""
+    room = columns - text.width(lead)
+    if " " not in summary and ":" not in summary:
+        return lead + text.cut_path(summary, room)
+    is_script = text.LINE_BREAK in summary or len(summary) > max(_LONG_COMMAND, room)
+    if is_script and agent.description:
+        # The words are the agent's claim about the script, so they never appear without this mark.
+        mark = f"{tool} (agent says: " if columns >= 36 and tool else "(agent says: "
+        if columns - text.width(mark) > 8:
+            return f"{mark}{text.cut(agent.description, columns - text.width(mark) - 1)})"
+    return lead + text.cut(summary, room, keep_end=True)

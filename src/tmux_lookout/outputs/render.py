@@ -34,15 +34,7 @@ def age_after_detail(entry: Entry, now: float) -> str:
     return ticking and (" " if entry.agent.state is State.STALLED else " · ") + ticking
 
 
-def describe(agent: Agent, columns: int) -> str:
-    """The name and the detail, cut to fit."""
-    detail = wording.detail(agent)
-    name = wording.name(agent)
-    name = text.cut(name, min(columns, max(16, columns // 3)) if detail else columns)
-    room = columns - text.width(name) - 3
-    if detail and (room >= _LEAST_DETAIL or len(detail) <= room):
-        return f"{name} · {text.cut(detail, room, keep_end=True)}"
-    return name
+describe = wording.describe
 
 
 def badge(entry: Entry, settings: Settings) -> str:

@@ -11,7 +11,7 @@ from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Entry, Event
 from tmux_lookout.system import text
 
-_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "DETAIL")
+_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID")
 
 
 def of(entries: Sequence[Entry]) -> str:
@@ -21,11 +21,14 @@ def of(entries: Sequence[Entry]) -> str:
     now = time.time()
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
     rows = [_HEADINGS, *(_cells(entry, now, max(room // 5, 10)) for entry in entries)]
-    widths = [max(text.width(row[index]) for row in rows) for index in range(len(_HEADINGS) - 1)]
+    widths = [max(text.width(row[index]) for row in rows) for index in range(len(_HEADINGS))]
     room -= sum(widths) + 2 * len(widths)
     lines = []
     for row, entry in zip(rows, [None, *entries], strict=True):
-        cells = [*map(text.pad, row, widths), text.cut(row[-1], room, keep_end=True)]
+        cells = [
+            *map(text.pad, row, widths),
+            wording.detail(entry.agent, room) if entry else text.cut("DETAIL", room),
+        ]
         if entry and not entry.snoozed:
             cells[0] = _styled(cells[0], entry.agent)
         line = "  ".join(cells).rstrip()
@@ -49,10 +52,9 @@ def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
         text.cut(wording.name(agent), longest),
         text.cut(wording.place(agent), longest, keep_end=True) or "-",
         str(agent.pid),
-        wording.detail(agent),
     )
 
 
 def _styled(cell: str, agent: Agent) -> str:
-    colours = wording.COLOURS.get(agent.group)
-    return click.style(cell, *colours) if colours else cell
+    style = wording.STYLES[agent.group]
+    return click.style(cell, **style._asdict()) if any(style) else cell

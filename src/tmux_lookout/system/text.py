@@ -5,6 +5,8 @@ import re
 from wcwidth import iter_graphemes, wcswidth
 
 CUT = "…"
+LINE_BREAK = " ⏎ "
+"""Stands for a new line in text that is shown on one."""
 # Control characters, line separators, lone surrogates, and the marks that reorder text.
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -38,9 +40,22 @@ def cut(text: str, columns: int, *, keep_end: bool = False) -> str:
     if len(text) <= most and width(head) <= columns:
         return head
     end_columns = (columns - 1) * 2 // 5 if keep_end else 0
-    start = _leading(list(iter_graphemes(head)), columns - 1 - end_columns)
-    end = _leading(list(iter_graphemes(printable(text[-most:])))[::-1], end_columns)
+    start = _leading(_graphemes(head), columns - 1 - end_columns)
+    end = _leading(_graphemes(printable(text[-most:]))[::-1], end_columns)
     return "".join([*start, CUT, *reversed(end)])
+
+
+def cut_path(path: str, columns: int) -> str:
+    """Like `cut`, but drops leading folders first, since the last part tells paths apart."""
+    parts = printable(path).split("/")
+    for start in range(len(parts)):
+        if width(shown := "/".join([CUT] * bool(start) + parts[start:])) <= columns:
+            return shown
+    return cut(f"{CUT}/{parts[-1]}" if len(parts) > 1 else path, columns, keep_end=True)
+
+
+def _graphemes(text: str) -> list[str]:
+    return list(text if text.isascii() else iter_graphemes(text))
 
 
 def _leading(graphemes: list[str], columns: int) -> list[str]:
