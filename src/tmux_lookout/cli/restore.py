@@ -24,7 +24,7 @@ def command(socket: str, dry_run: bool, forget: bool) -> None:
         click.echo(prefix + printable(report.line), err=report.is_failure)
 
     try:
-        (run.forget if forget else run.restore)(Server(socket), tell, dry_run=dry_run)
+        run.restore(Server(socket), tell, dry_run=dry_run, forget=forget)
     except OSError as error:
         raise LookoutError(f"{error}: make room, or make that place writable") from error
     if any(report.is_failure for report in reports):

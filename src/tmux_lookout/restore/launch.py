@@ -1,17 +1,18 @@
 """Starts a conversation in a pane.
 
-The command goes into a script, so that what a shell of unknown kind is typed holds nobody's text.
+The command goes into a script. Only that script's path is typed, which is safe in any shell.
 """
 
-import contextlib
 import os
 import shlex
 import time
 
-from tmux_lookout.restore import prompt
-from tmux_lookout.restore.plan import Resume
+from tmux_lookout.adapters.resuming import Resumption
+from tmux_lookout.restore import prompt, store
+from tmux_lookout.restore.store import StoredSession
 from tmux_lookout.system import paths, shell
-from tmux_lookout.system.files import write_atomically
+from tmux_lookout.system.files import remove, write_atomically
+from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import Server
 
 _PROMPT_WITHIN = 8.0
@@ -22,19 +23,21 @@ def folder() -> str:
 
 
 class Launch:
-    def __init__(self, server: Server, resume: Resume, pane: str, *, is_new_pane: bool) -> None:
-        self.resume = resume
-        self.pane = pane
+    """One conversation on its way back, in its old pane or else in a new window."""
+
+    def __init__(
+        self, server: Server, conversation: StoredSession, how: Resumption, old_pane: str | None
+    ) -> None:
+        self.conversation, self.how = conversation, how
+        self.pane = old_pane or shells.open_window(server, conversation.target, conversation.cwd)
         self._server = server
-        self._is_new_pane = is_new_pane
         self._is_sent = False
-        self._made_at = time.monotonic()
-        self._script = os.path.join(folder(), resume.conversation.session_id)
+        self._replace_shell_at = float("inf") if old_pane else time.monotonic() + _PROMPT_WITHIN
+        self._script = os.path.join(folder(), conversation.session_id)
         lines = (
             'rm -f -- "$0"',
-            'command -v claude >/dev/null || PATH="$PATH:$HOME/.local/bin:$HOME/.claude/local"',
-            f"cd -- {shlex.quote(resume.conversation.cwd)} &&",
-            f"exec env {shlex.join(resume.command)}\n",
+            f'PATH="$PATH":{shlex.quote(os.pathsep.join(store.resuming().program_folders))}',
+            f"cd -- {shlex.quote(conversation.cwd)} && exec env {shlex.join(how.command)}\n",
         )
         write_atomically(self._script, "\n".join(lines).encode())
 
@@ -50,14 +53,13 @@ class Launch:
         if self._is_sent:
             return
         if prompt.is_idle(self._server, self.pane):
-            prompt.type_line(self._server, self.pane, f" sh {shell.quote(self._script)}")
+            shells.type_line(self._server, self.pane, f" sh {shell.quote(self._script)}")
             self._is_sent = True
-        elif self._is_new_pane and time.monotonic() > self._made_at + _PROMPT_WITHIN:
+        elif time.monotonic() > self._replace_shell_at:
             # No prompt that we know, or a start-up file asks something: do without the shell.
-            self._server.run(("respawn-pane", "-k", "-t", self.pane, "--", "sh", self._script))
+            shells.replace_shell(self._server, self.pane, "sh", self._script)
             self._is_sent = True
 
     def close(self) -> None:
         """What has not begun by now never will, so a second restore cannot start it twice."""
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._script)
+        remove(self._script)

@@ -1,21 +1,23 @@
-"""Decides which conversations come back, and with what command."""
+"""Decides which conversations come back."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
-from tmux_lookout.adapters.claude import flags, folders
-from tmux_lookout.adapters.claude.transcript import Transcript
-from tmux_lookout.errors import LookoutError
-from tmux_lookout.restore import running, store
-from tmux_lookout.restore.store import Conversation
+import psutil
+
+from tmux_lookout.restore import store
+from tmux_lookout.restore.store import StoredSession
+from tmux_lookout.system.processes import UNREADABLE, Condition, Process
 
 _EXITS_WITHIN = 3.0
 
 
 class Report(NamedTuple):
+    """One line of output."""
+
     line: str
     is_failure: bool = False
 
@@ -23,22 +25,7 @@ class Report(NamedTuple):
 Tell = Callable[[Report], None]
 
 
-class Resume(NamedTuple):
-    conversation: Conversation
-    mode: str
-    command: list[str]
-    """For `env`."""
-
-
-class NothingSaid(Exception):
-    """Claude Code writes no transcript before the first prompt."""
-
-
-def title(conversation: Conversation) -> str:
-    return f"{conversation.name} ({conversation.session_id})"
-
-
-def remembered(tell: Tell, *, dry_run: bool) -> list[Conversation]:
+def remembered(tell: Tell, *, dry_run: bool) -> list[StoredSession]:
     """Those of every server, in the order of their panes."""
     for path in store.set_aside_paths():
         tell(Report(f"{path} could not be read and was set aside: delete it when done with it"))
@@ -51,46 +38,46 @@ def remembered(tell: Tell, *, dry_run: bool) -> list[Conversation]:
         except store.Unusable as error:
             aside = None if dry_run else store.set_aside_if_damaged(path)
             where = f", and is set aside as {os.path.basename(aside)}" if aside else ""
-            tell(Report(f"{path} {error}{where}: find its conversation with claude --resume", True))
+            tell(Report(f"{path} {error}{where}: resume its conversation by hand", True))
     return sorted(filter(None, found), key=lambda each: (len(each.target), each.target))
 
 
-def ended(conversations: list[Conversation], server: str | None, tell: Tell) -> list[Conversation]:
+def ended(
+    conversations: list[StoredSession], server: str | None, tell: Tell
+) -> list[StoredSession]:
     """Those that neither run nor were closed. `server` is the identity of the one that runs now."""
     # Just after a kill-server, they are still on their way out.
     deadline = time.monotonic() + _EXITS_WITHIN
     for conversation in (each for each in conversations if each.server != server):
-        while running.still_runs(conversation) and time.monotonic() < deadline:
+        while still_runs(conversation) and time.monotonic() < deadline:
             time.sleep(0.05)
-    open_now = running.open_or_opening(conversations)
+    open_now = _open_or_opening(conversations)
     found = []
     for conversation in conversations:
         if conversation.session_id in open_now:
             if conversation.server != server:
-                tell(Report(f"{title(conversation)} is running already"))
-        elif conversation.server != server or _has_crashed(conversation):
+                tell(Report(f"{conversation.title} is running already"))
+        elif conversation.server != server or store.resuming().was_killed(conversation):
             found.append(conversation)
     return found
 
 
-def resume_of(conversation: Conversation) -> Resume:
-    """Raises NothingSaid, or LookoutError with the reason why it cannot come back as it was."""
-    session_id, cwd = conversation.session_id, conversation.cwd
-    # Read only now: Claude Code notes a mode that Shift-Tab chose as it exits.
-    activity = Transcript(Path(conversation.config_dir), session_id, cwd).read()
-    if activity is None and not conversation.prompted:
-        raise NothingSaid
-    if not os.path.isdir(cwd):
-        raise LookoutError(f"its folder {cwd} is missing")
-    if activity is None:
-        raise LookoutError(f"its transcript is missing from {conversation.config_dir}")
-    mode, words = flags.for_resume(conversation.flags, activity.permission_mode, cwd)
-    config = folders.env_words(conversation.config_dir)
-    if conversation.config_variable:
-        config = [f"CLAUDE_CONFIG_DIR={conversation.config_variable}"]
-    return Resume(conversation, mode, [*config, "claude", "--resume", session_id, *words])
+def still_runs(conversation: StoredSession) -> bool:
+    with contextlib.suppress(psutil.Error, ValueError, OverflowError):
+        process = Process(conversation.pid)
+        return (
+            process.identity == conversation.process and process.condition() is not Condition.DEAD
+        )
+    return False
 
 
-def _has_crashed(conversation: Conversation) -> bool:
-    sessions = folders.sessions(conversation.config_dir)
-    return os.path.exists(os.path.join(sessions, f"{conversation.pid}.json"))
+def _open_or_opening(conversations: list[StoredSession]) -> set[str | None]:
+    known = store.resuming().open_now(conversations)
+    found = set(known.values())
+    found.update(c.session_id for c in conversations if c.pid not in known and still_runs(c))
+    # An agent that asks something as it starts may not have named its session yet.
+    for process in psutil.process_iter():
+        with contextlib.suppress(*UNREADABLE):
+            if process.pid not in known and process.terminal():
+                found.update(store.resuming().resumed_by(process.cmdline()))
+    return found

@@ -7,45 +7,38 @@ import time
 
 import psutil
 
-from tmux_lookout.tmux.server import Server, TmuxError
+from tmux_lookout.system.processes import UNREADABLE
+from tmux_lookout.tmux import shells
+from tmux_lookout.tmux.server import Server
 
 _WITH_LINE_EDITOR = ("bash", "zsh", "fish")
 _SHELLS = (*_WITH_LINE_EDITOR, "sh", "dash", "ash", "ksh", "mksh")
 _STARTS_WITHIN = 5.0
-_OBSTACLES = "#{pane_dead}#{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{alternate_on}"
-_ABOUT = "#{pane_pid} #{pane_tty} " + _OBSTACLES + " #{cursor_x} #{cursor_y}"
 _SIGNS = "$#%>❯"
 # Ends in a word, has words after the prompt's sign, or continues a command of an earlier line.
 _BEGUN = re.compile(rf"\w$|[{_SIGNS}] +\S(?:.*[^\s{_SIGNS}])? *$|^[a-z ]*> $")
 
 
 def is_idle(server: Server, pane: str) -> bool:
+    cursor = shells.cursor(server, pane)
+    if cursor is None or not cursor.line.strip() or _BEGUN.search(cursor.line):
+        return False
     try:
-        (about,), screen = server.ask(("display", "-pt", pane, _ABOUT), ("capturep", "-pt", pane))
-        pid, tty, obstacles, column, row = about.split()
-        line = "".join(screen[int(row) : int(row) + 1]).ljust(int(column))[: int(column)]
-        is_empty_prompt = bool(line.strip()) and not _BEGUN.search(line)
-        return "1" not in obstacles and is_empty_prompt and _reads(psutil.Process(int(pid)), tty)
-    except (TmuxError, ValueError, OSError, psutil.Error, termios.error):
+        return _reads(psutil.Process(cursor.pid), cursor.tty)
+    except (termios.error, *UNREADABLE):
         return False
 
 
-def may_be_starting(pid: int) -> bool:
-    """A shell that tmux-resurrect has just made needs a moment for its start-up files."""
+def becomes_idle(server: Server, pane: str, pid: int) -> bool:
+    """Waits for a shell that tmux-resurrect has just made to finish its start-up files."""
     try:
         process = psutil.Process(pid)
-        return _name(process) in _SHELLS and time.time() - process.create_time() < _STARTS_WITHIN
-    except psutil.Error:
+        deadline = process.create_time() + _STARTS_WITHIN if _name(process) in _SHELLS else 0
+    except UNREADABLE:
         return False
-
-
-def type_line(server: Server, pane: str, line: str) -> None:
-    """C-e C-u first, so that nothing unseen becomes part of the command. C-y brings it back."""
-    server.run(
-        ("send-keys", "-t", pane, "C-e", "C-u"),
-        ("send-keys", "-t", pane, "-l", "--", line),
-        ("send-keys", "-t", pane, "Enter"),
-    )
+    while not (found := is_idle(server, pane)) and time.time() < deadline:
+        time.sleep(0.05)
+    return found
 
 
 def _reads(process: psutil.Process, tty: str) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import os
 import queue
 import threading
 import time
@@ -11,12 +10,13 @@ from collections import deque
 import psutil
 from msgspec.structs import replace
 
-from tmux_lookout.adapters.claude import flags
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Changes, Kind, State
 from tmux_lookout.restore import store
-from tmux_lookout.restore.store import Conversation
+from tmux_lookout.restore.store import StoredSession
 from tmux_lookout.system.files import is_plain_name
+from tmux_lookout.system.processes import Process
+from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import NoServer, Server, TmuxError
 
 CLOSED_AFTER = 10.0
@@ -25,37 +25,37 @@ _RETRY_AFTER = 20.0
 
 
 class Recorder:
+    """Stores each conversation that opens in a pane, and forgets those that the user closes."""
+
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._identity = store.server_identity(server)
-        self._told: dict[int, Conversation] = {}
-        self._news: queue.SimpleQueue[tuple[int, Conversation | None] | None] = queue.SimpleQueue()
-        # The rest is the thread's.
-        self._live: dict[int, Conversation] = {}
+        self._identity = shells.server_identity(server)
+        self._queued: dict[int, StoredSession] = {}
+        self._news: queue.SimpleQueue[tuple[int, StoredSession | None] | None] = queue.SimpleQueue()
+        # Only the thread uses the rest.
+        self._live: dict[int, StoredSession] = {}
         self._unwritten: set[int] = set()
-        self._leaving: deque[tuple[float, Conversation]] = deque()
+        self._leaving: deque[tuple[float, StoredSession]] = deque()
         self._is_failing = False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
     def update(self, changes: Changes) -> None:
-        """For the loop. A mere change of state goes no further than a comparison."""
+        """Runs on the watcher's loop, so it only compares, and queues what has changed."""
         for (host, pid), entry in changes.items():
             if host:
                 continue
             if not (entry and entry.agent.pane) or entry.agent.state is State.CRASHED:
-                if self._told.pop(pid, None):
+                if self._queued.pop(pid, None):
                     self._news.put((pid, None))
                 continue
             agent = entry.agent
             if agent.kind is Kind.INTERACTIVE and agent.cwd and entry.process and entry.config_dir:
-                conversation = Conversation(
+                conversation = StoredSession(
                     session_id=agent.session_id or "",
                     name=wording.name(agent),
                     cwd=agent.cwd,
                     config_dir=entry.config_dir,
-                    config_variable=None,
-                    flags=None,
                     prompted=entry.prompted,
                     pid=pid,
                     process=entry.process,
@@ -64,8 +64,8 @@ class Recorder:
                     pane=agent.pane or "",
                     target=agent.target or "",
                 )
-                if self._told.get(pid) != conversation and is_plain_name(conversation.session_id):
-                    self._told[pid] = conversation
+                if self._queued.get(pid) != conversation and is_plain_name(conversation.session_id):
+                    self._queued[pid] = conversation
                     self._news.put((pid, conversation))
 
     def close(self) -> None:
@@ -73,12 +73,12 @@ class Recorder:
         self._thread.join(1)
 
     def _work(self) -> None:
-        for conversation in store.readable():  # they may have ended while no watcher ran
-            if (conversation.socket, conversation.server) == (self._server.socket, self._identity):
-                self._leaving.append((time.monotonic() + CLOSED_AFTER, conversation))
+        # These may have ended while no watcher ran.
+        for conversation in store.of_server(self._server.socket, self._identity):
+            self._leaving.append((time.monotonic() + CLOSED_AFTER, conversation))
         while True:
             with contextlib.suppress(queue.Empty):
-                if (news := self._news.get(timeout=self._patience())) is None:
+                if (news := self._news.get(timeout=self._next_due_in())) is None:
                     return
                 self._take(*news)
             try:
@@ -89,12 +89,12 @@ class Recorder:
                     logging.warning("cannot remember conversations: %s", error)
                 self._is_failing = True
 
-    def _patience(self) -> float | None:
+    def _next_due_in(self) -> float | None:
         if self._is_failing:
             return _RETRY_AFTER
         return max(self._leaving[0][0] - time.monotonic(), 0) if self._leaving else None
 
-    def _take(self, pid: int, new: Conversation | None) -> None:
+    def _take(self, pid: int, new: StoredSession | None) -> None:
         old = self._live.pop(pid, None)
         if old and new and old.process == new.process:
             self._live[pid] = replace(new, flags=old.flags, config_variable=old.config_variable)
@@ -111,7 +111,7 @@ class Recorder:
         # Forgetting first: it needs no room on the disk.
         due = time.monotonic()
         if self._leaving and self._leaving[0][0] <= due:
-            if store.server_identity(self._server) != self._identity:
+            if shells.server_identity(self._server) != self._identity:
                 raise NoServer("it has not outlived them")
             holders = {each.session_id: pid for pid, each in self._live.items()}
             while self._leaving and self._leaving[0][0] <= due:
@@ -127,19 +127,16 @@ class Recorder:
             self._unwritten.remove(pid)
 
 
-def _with_launch(conversation: Conversation) -> Conversation | None:
+def _with_launch(conversation: StoredSession) -> StoredSession | None:
     """With what only its process can tell. None if that has ended."""
     try:
-        process = psutil.Process(conversation.pid)
-        variable, command = process.environ().get("CLAUDE_CONFIG_DIR", ""), process.cmdline()
-    except psutil.NoSuchProcess:
+        process = Process(conversation.pid)
+    except psutil.Error:
         return None
-    except (psutil.Error, OSError):
-        return conversation
+    command, environment = process.command(), process.environment()
+    if command is None or environment is None:
+        return conversation if psutil.pid_exists(process.pid) else None
     if not command:  # it is ending
         return None
-    return replace(
-        conversation,
-        flags=flags.worth_remembering(command),
-        config_variable=variable if os.path.isabs(variable) and variable.isprintable() else None,
-    )
+    flags, variable = store.resuming().worth_keeping(command, environment)
+    return replace(conversation, flags=flags, config_variable=variable)

@@ -9,33 +9,38 @@ from collections.abc import Iterator
 
 import msgspec
 
+from tmux_lookout import adapters
+from tmux_lookout.adapters.resuming import PastSession, Resuming
 from tmux_lookout.system import paths
 from tmux_lookout.system.files import is_plain_name, open_regular, write_atomically
 from tmux_lookout.system.locking import locked
+from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import Server
 
 VERSION = 1
 _SET_ASIDE = ".damaged-"
 
 
-class Conversation(msgspec.Struct, frozen=True, kw_only=True):
+class StoredSession(PastSession, frozen=True, kw_only=True):
+    """The content of one file: a conversation, and where it was open."""
+
     version: int = VERSION
-    session_id: str
     name: str
-    cwd: str
-    config_dir: str
-    config_variable: str | None
-    """CLAUDE_CONFIG_DIR as it was given. Folders of two accounts may share their `sessions`."""
-    flags: tuple[str, ...] | None
-    """None if its command line could not be read."""
-    prompted: bool
-    pid: int
     process: str
     """The identity of the process, which a reused pid does not have."""
     socket: str
     server: str
     pane: str
     target: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.session_id})"
+
+
+def resuming() -> Resuming:
+    """A file does not name its program, because only one adapter can resume."""
+    return next(each.resuming for each in adapters.installed().values() if each.resuming)
 
 
 class _Versioned(msgspec.Struct):
@@ -47,16 +52,11 @@ class Unusable(Exception):
 
 
 class Newer(Unusable):
-    pass
+    """A later version of lookout wrote the file."""
 
 
 def folder() -> str:
     return os.path.join(paths.state_dir(), "conversations")
-
-
-def server_identity(server: Server) -> str:
-    """Differs for each server that has run on a socket."""
-    return server.expand("#{pid}-#{start_time}")
 
 
 def stored_paths() -> list[str]:
@@ -67,14 +67,14 @@ def set_aside_paths() -> list[str]:
     return sorted(glob.glob(os.path.join(glob.escape(folder()), f"*.json{_SET_ASIDE}*")))
 
 
-def read(path: str) -> Conversation | None:
+def read(path: str) -> StoredSession | None:
     """None if there is no such file. Raises Unusable."""
     try:
         with open_regular(path) as file:
             data = file.read()
         if msgspec.json.decode(data, type=_Versioned).version > VERSION:
             raise Newer("was written by a newer lookout")
-        found = msgspec.json.decode(data, type=Conversation)
+        found = msgspec.json.decode(data, type=StoredSession)
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -85,14 +85,14 @@ def read(path: str) -> Conversation | None:
     return found
 
 
-def readable() -> Iterator[Conversation]:
+def of_server(socket: str, identity: str) -> Iterator[StoredSession]:
     for path in stored_paths():
         with contextlib.suppress(Unusable):
-            if conversation := read(path):
-                yield conversation
+            if (found := read(path)) and (found.socket, found.server) == (socket, identity):
+                yield found
 
 
-def write(conversation: Conversation) -> None:
+def write(conversation: StoredSession) -> None:
     path = _path(conversation)
     with _one_writer():
         try:
@@ -103,7 +103,7 @@ def write(conversation: Conversation) -> None:
         write_atomically(path, msgspec.json.encode(conversation) + b"\n", durable=True)
 
 
-def forget(conversation: Conversation) -> None:
+def forget(conversation: StoredSession) -> None:
     """Does nothing if another process has taken the conversation up since."""
     path = _path(conversation)
     with _one_writer(), contextlib.suppress(Unusable):
@@ -113,11 +113,9 @@ def forget(conversation: Conversation) -> None:
 
 def forget_server(server: Server) -> None:
     """For when nobody will see which of its conversations the user closes."""
-    identity = server_identity(server)
-    for conversation in readable():
-        if (conversation.socket, conversation.server) == (server.socket, identity):
-            with contextlib.suppress(OSError):
-                forget(conversation)
+    for conversation in of_server(server.socket, shells.server_identity(server)):
+        with contextlib.suppress(OSError):
+            forget(conversation)
 
 
 def set_aside_if_damaged(path: str) -> str | None:
@@ -136,7 +134,7 @@ def _set_aside(path: str) -> str:
     return aside
 
 
-def _path(conversation: Conversation) -> str:
+def _path(conversation: StoredSession) -> str:
     return os.path.join(folder(), f"{conversation.session_id}.json")
 
 
