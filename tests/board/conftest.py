@@ -1,7 +1,6 @@
 import threading
 
 import pytest
-
 from tmux_lookout.demo.actor import Actor
 from tmux_lookout.demo.puppets import Puppets
 from tmux_lookout.demo.steps import Part, Prompt, Reply

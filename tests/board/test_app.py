@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 import pytest
+from tmux_lookout.demo.steps import Command, Question
 
 from rig import until
 from tmux_lookout.board.card import CANNOT_FIT
 from tmux_lookout.board.guard import READING_TAKES
-from tmux_lookout.demo.steps import Command, Question
 
 DOWN, ENTER, ESCAPE = "\x1b[B", "\r", "\x1b"
 

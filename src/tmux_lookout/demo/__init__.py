@@ -1,1 +1,1 @@
-"""Simulated agents, for the demo, the tests and the benchmark."""
+"""`lookout demo`: simulated agents in a private tmux server."""

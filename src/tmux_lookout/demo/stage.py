@@ -1,79 +1,109 @@
-"""A private tmux server in a throwaway home, with the cast in its panes and lookout started."""
+"""Sets the demo up in a throwaway home, with lookout started, and removes it all afterwards."""
 
 import contextlib
 import os
 import shlex
 import shutil
+import signal
 import site
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from tmux_lookout.adapters.claude.simulator import SimulatedAgent
-from tmux_lookout.demo import cast, guide
-from tmux_lookout.demo.actor import Actor
-from tmux_lookout.demo.puppets import Puppets
-from tmux_lookout.demo.steps import Part
+from tmux_lookout import feed
+from tmux_lookout.adapters.claude.simulator import scripted
+from tmux_lookout.demo import script
+from tmux_lookout.demo.player import Player
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.tmux.server import Command, Server, TmuxError, set_variable
+from tmux_lookout.model.record import Entry
+from tmux_lookout.tmux.scratch import IdlePane, ScratchServer
+from tmux_lookout.tmux.server import set_variable
 from tmux_lookout.watcher import lifecycle
 
-_KEPT = ("LANG", "LC_", "TERM", "COLORTERM", "PYTHONPATH", "LD_LIBRARY_PATH")
-_FIRST_SESSION = "shop"
-_STAND_IN = ("sleep", "2147483647")
-_TELL_PANE = ("-dPF", "#{pane_id} #{pane_pid} #{pane_tty}")
-_SECONDS_ALIVE = 24 * 3600
+_KEPT_VARIABLES = ("LANG", "LC_", "TERM", "COLORTERM", "PYTHONPATH", "LD_LIBRARY_PATH")
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+_SESSION, _WINDOW = next(iter(script.WINDOWS))
+_KEYS = (
+    ("g", "next", "next agent that needs you"),
+    ("G", "back", "back to where you were"),
+    ("W", "pick", "pick an agent"),
+    ("B", "board", "open the board"),
+    ("d", "quit", "leave the demo"),
+)
 
 
-@dataclass(frozen=True)
-class Stage:
-    server: Server
-    puppets: Puppets
+def run() -> None:
+    """Attaches this terminal to the demo until the user leaves."""
+    with _set_up() as (server, player):
+        attach = server.attach_command(_SESSION)
+        with subprocess.Popen(attach, stderr=subprocess.PIPE, text=True) as client:
+            try:
+                player.play(lambda: client.poll() is None)
+            finally:
+                client.terminate()
+            _, complaint = client.communicate()
+        if client.returncode and complaint:
+            raise LookoutError(f"tmux cannot use this terminal: {complaint.strip()}")
 
-    @property
-    def attach_command(self) -> list[str]:
-        """The server ends with its client, even if this process is killed."""
-        attach = ["attach-session", "-t", _FIRST_SESSION, ";", "set", "-g", "exit-unattached", "on"]
-        return ["tmux", "-u", "-S", self.server.socket, *attach]
+
+def snapshot() -> list[Entry]:
+    """The agents as they are when the demo starts."""
+    with _set_up() as (server, _):
+        return feed.snapshot(server.socket)
 
 
 @contextlib.contextmanager
-def set_up() -> Iterator[Stage]:
-    """Moves this process into the throwaway home too, so that nothing of the user's is seen."""
-    # Inside tmux, the outer server would take the usual prefix.
-    prefix = "g" if "TMUX" in os.environ else "b"
-    size = shutil.get_terminal_size((120, 36))
+def _set_up() -> Iterator[tuple[ScratchServer, Player]]:
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, _exit)
+    prefix = "g" if "TMUX" in os.environ else "b"  # an outer tmux would take the usual one
+    columns, rows = shutil.get_terminal_size((120, 36))
     with contextlib.ExitStack() as undo:
         folder = tempfile.TemporaryDirectory(prefix="lookout-demo-", ignore_cleanup_errors=True)
         home = Path(undo.enter_context(folder)).resolve()
-        _move_into(home, f"Ctrl-{prefix}")
-        server = Server(str(home / "tmux"))
-        helpers: list[psutil.Process] = []
-        undo.callback(_end, server, helpers)
-        if server.program:
-            _start(server, size)
-        lifecycle.require_new_enough(server)  # which also says so if tmux is missing
-        server.run(*_settings(prefix))
-        actors = {tty: _actor(part, int(pid), home) for part, (_, pid, tty) in _open_panes(server)}
-        puppets = undo.enter_context(contextlib.closing(Puppets(actors)))
+        _move_into(home)
+        server = ScratchServer(str(home / "tmux"))
+        processes: list[psutil.Process] = []
+        undo.callback(_end, server, processes)
+        shell = ["/bin/sh", "-c", "echo \"$0\"; PS1=' $ ' exec /bin/sh", _guide(prefix)]
+        server.open(_SESSION, _WINDOW, (max(columns, 80), max(rows, 24)), shell)
+        lifecycle.require_new_enough(server)
+        server.set_options(_options(prefix))
+        server.run(
+            ("bind-key", "B", 'setenv -gh LOOKOUT_WISH board ; run -C "#{E:@lookout-wish}"'),
+            set_variable("LOOKOUT_SINCE", str(time.time() - script.WATCHED_FOR_MINUTES * 60)),
+        )
+        agents = {
+            pane.tty: scripted.in_home(home, int(pane.pid), name, script.SCRIPTS[name])
+            for name, pane in _open_panes(server)
+        }
+        player = undo.enter_context(contextlib.closing(Player(agents)))
         lifecycle.start(server)
-        helpers += _children(server)
-        yield Stage(server, puppets)
+        processes += server.processes()
+        yield server, player
 
 
-def _move_into(home: Path, prefix: str) -> None:
-    (home / "guide").write_text(guide.page(prefix))
-    (home / "bin").mkdir()
+def _exit(number: int, _frame: object) -> None:
+    for each in _ENDING_SIGNALS:  # a second signal must not cut the clean-up short
+        signal.signal(each, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def _move_into(home: Path) -> None:
+    """Makes it the home of this process too, so that none of the user's agents is found."""
     shim = home / "bin/lookout"
+    shim.parent.mkdir()
     shim.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tmux_lookout "$@"\n')
     shim.chmod(0o700)
-    environment = {name: value for name, value in os.environ.items() if name.startswith(_KEPT)} | {
+    environment = {
+        name: os.environ[name] for name in os.environ if name.startswith(_KEPT_VARIABLES)
+    }
+    environment |= {
         "HOME": str(home),
         "PATH": os.pathsep.join([str(shim.parent), *os.get_exec_path()]),
         "PYTHONUSERBASE": site.getuserbase(),  # we may be installed under the real home
@@ -84,18 +114,16 @@ def _move_into(home: Path, prefix: str) -> None:
     os.chdir(home)
 
 
-def _start(server: Server, size: os.terminal_size) -> None:
-    session = ["new-session", "-d", "-s", _FIRST_SESSION, "-n", "api"]
-    session += ["-x", str(max(size.columns, 80)), "-y", str(max(size.lines, 24))]
-    shell = ["/bin/sh", "-c", "cat guide; PS1=' $ ' exec /bin/sh"]
-    command = ["tmux", "-u", "-S", server.socket, "-f", os.devnull, *session, *shell]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode or done.stderr:
-        raise LookoutError(f"cannot start the demo's tmux server: {done.stderr.strip()}")
+def _guide(prefix: str) -> str:
+    """With the prompt it fills 39 by 10 cells, which is its pane on a small terminal."""
+    keys = [f" \x1b[1mCtrl-{prefix} {key}\x1b[m  {meaning}" for key, _, meaning in _KEYS]
+    title = f" \x1b[1mThese {len(script.SCRIPTS)} agents are simulated.\x1b[m"
+    return "\n".join([title, "", *keys, "", " Answer a dialog, or run lookout here."])
 
 
-def _settings(prefix: str) -> list[Command]:
-    options = {
+def _options(prefix: str) -> dict[str, str]:
+    keys = "  ".join(f"#[bold]{key}#[nobold] {word}" for key, word, _ in _KEYS)
+    return {
         "@lookout-alert": "off",
         "prefix": f"C-{prefix}",
         "prefix2": "C-b",
@@ -107,59 +135,30 @@ def _settings(prefix: str) -> list[Command]:
         "status-style": "fg=colour252,bg=colour237",
         "status-left": " #S ",
         "status-right": " %H:%M ",
-        "status-format[1]": "#[fill=colour235,fg=colour248,bg=colour235]"
-        + guide.status_line(f"Ctrl-{prefix}"),
+        "status-format[1]": "#[fill=colour235,fg=colour248,bg=colour235,align=centre]"
+        f"Simulated agents · #[bold]Ctrl-{prefix}#[nobold] then  {keys}",
         "window-status-format": " #I:#W ",
         "window-status-current-format": " #I:#W ",
         "window-status-current-style": "bold,bg=colour240",
         "pane-border-format": "",
     }
-    return [
-        *(("set-option", "-g", name, value) for name, value in options.items()),
-        ("bind-key", "B", 'setenv -gh LOOKOUT_WISH board ; run -C "#{E:@lookout-wish}"'),
-        set_variable("LOOKOUT_SINCE", str(time.time() - cast.WATCHED_FOR_MINUTES * 60)),
-    ]
 
 
-def _open_panes(server: Server) -> Iterator[tuple[Part, list[str]]]:
-    """Each part with its pane's id, pid and terminal."""
-
-    def open_pane(*command: str) -> list[str]:
-        return server.run((*command, *_TELL_PANE, *_STAND_IN))[0].split()
-
-    left, below_left, below_guide = cast.BESIDE_THE_GUIDE
-    first = open_pane("split-window", "-hb", "-t", "%0")
-    yield left, first
-    yield below_left, open_pane("split-window", "-l", "33%", "-t", first[0])
-    yield below_guide, open_pane("split-window", "-l", "45%", "-t", "%0")
-    sessions = {_FIRST_SESSION}
-    for (session, window), (part, *beside) in cast.OTHER_WINDOWS.items():
-        how = ("new-window", "-t", f"{session}:")
-        if session not in sessions:
-            how = ("new-session", "-s", session)
-        first = open_pane(*how, "-n", window)
-        sessions.add(session)
-        yield part, first
-        for part in beside:
-            yield part, open_pane("split-window", "-h", "-t", first[0])
+def _open_panes(server: ScratchServer) -> Iterator[tuple[str, IdlePane]]:
+    (_, first_names), *other_windows = script.WINDOWS.items()
+    left = server.split("%0", "left")
+    panes = left, server.split(left.id, "below", 33), server.split("%0", "below", 45)
+    yield from zip(first_names, panes, strict=True)
+    for (session, window), (name, *beside) in other_windows:
+        left = server.add_window(session, window)
+        yield name, left
+        yield from ((other, server.split(left.id, "right")) for other in beside)
 
 
-def _actor(part: Part, pid: int, home: Path) -> Actor:
-    started_at = int((time.time() - _SECONDS_ALIVE) * 1000)
-    cwd = str(home / part.folder)
-    return Actor(part, SimulatedAgent(home / ".claude", pid, part.name, cwd, startedAt=started_at))
-
-
-def _children(server: Server) -> list[psutil.Process]:
-    return psutil.Process(int(server.expand("#{pid}"))).children(recursive=True)
-
-
-def _end(server: Server, helpers: list[psutil.Process]) -> None:
+def _end(server: ScratchServer, processes: list[psutil.Process]) -> None:
     """The watcher would outlast its server by a moment, and write into the home again."""
-    with contextlib.suppress(TmuxError, psutil.Error, ValueError):
-        helpers += _children(server)
-    with contextlib.suppress(TmuxError):
-        server.run(("kill-server",))
-    for process in helpers:
+    processes += server.processes()
+    server.kill()
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()

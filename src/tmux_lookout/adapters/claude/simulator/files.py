@@ -12,7 +12,10 @@ import psutil
 
 
 class SimulatedAgent:
-    """Nothing is written until a method is called. `fields` go into the pid file as they are."""
+    """The pid file and the transcript of one agent. Nothing is written until a method is called.
+
+    `fields` go into the pid file as they are.
+    """
 
     def __init__(self, config_dir: Path, pid: int, name: str, cwd: str, **fields: Any) -> None:
         self.pid = pid

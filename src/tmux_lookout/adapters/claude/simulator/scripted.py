@@ -1,0 +1,101 @@
+"""A simulated agent that follows a script."""
+
+import time
+from math import inf
+from pathlib import Path
+
+from tmux_lookout.adapters.claude.simulator import screen
+from tmux_lookout.adapters.claude.simulator.files import SimulatedAgent
+from tmux_lookout.adapters.claude.simulator.screen import BLANK, BOLD, GREY, Line
+from tmux_lookout.adapters.claude.simulator.steps import Script, Start, Step
+
+_ESCAPE, _ENTER = "\x1b", "\r"
+_MOVES = {"\x1b[A": -1, "\x1b[B": 1}
+_REST_AFTER_REFUSAL = 40
+_SECONDS_BETWEEN_PAST_STEPS = 10
+_HISTORY_LINES = 100
+
+
+class ScriptedAgent:
+    """Writes each step's files, draws its screen and takes keys. At the end it starts over."""
+
+    def __init__(self, agent: SimulatedAgent, script: Script) -> None:
+        self._agent = agent
+        self._steps = [step for step in script if isinstance(step, Step)]
+        self._history: screen.Block = [
+            Line(f"{agent.fields['name']}, a simulated agent", BOLD, "✻ ")
+        ]
+        self._index = self._cursor = 0
+        self._call: str | None = None
+        self._answer = self._status = ""
+        self._status_at, self._ends_at = 0.0, inf
+        past, start = next((n, mark) for n, mark in enumerate(script) if isinstance(mark, Start))
+        for n in range(past + 1):
+            self._begin(n, start.minutes_ago * 60 + (past - n) * _SECONDS_BETWEEN_PAST_STEPS)
+
+    def tick(self) -> None:
+        if time.monotonic() >= self._ends_at:
+            self._begin(self._index + 1)
+
+    def press(self, key: str) -> None:
+        if self._status == "idle":
+            if key == _ENTER:
+                self._begin(self._index + 1)
+        elif key == _ESCAPE:
+            self._interrupt()
+        elif self._status == "waiting" and self._step.dialog:
+            labels = self._step.dialog.labels
+            numbered = {str(number): label for number, label in enumerate(labels, 1)}
+            label = labels[self._cursor] if key == _ENTER else numbered.get(key)
+            self._cursor = (self._cursor + _MOVES.get(key, 0)) % len(labels)
+            if label == labels[-1]:
+                self._interrupt()
+            elif label:
+                self._answer = label
+                self._set("busy", self._step.lasts)
+
+    def frame(self, columns: int, rows: int) -> str:
+        if self._status == "waiting" and self._step.dialog:
+            bottom = self._step.dialog.draw(self._cursor)
+        else:
+            is_busy = self._status == "busy"
+            bottom = screen.input_box(time.time() - self._status_at if is_busy else None)
+        return screen.frame(self._history, bottom, columns, rows)
+
+    @property
+    def _step(self) -> Step:
+        return self._steps[self._index]
+
+    def _begin(self, index: int, ago: float = 0) -> None:
+        self._end_call(self._step.output or self._answer, ago)
+        self._index, self._cursor, self._answer = index % len(self._steps), 0, ""
+        self._call = self._step.write(self._agent, ago)
+        self._history = [*self._history[-_HISTORY_LINES:], BLANK, self._step.shown]
+        self._set(self._step.status, inf if self._step.dialog else self._step.lasts, ago)
+
+    def _end_call(self, output: str, ago: float = 0) -> None:
+        if self._call:
+            self._agent.result(self._call, output, ago=ago)
+            self._history.append(Line(output, GREY, "  └ "))
+        self._call = None
+
+    def _interrupt(self) -> None:
+        self._end_call("Interrupted")
+        self._agent.prompt("[Request interrupted by user]")
+        self._index = len(self._steps) - 1
+        self._set("idle", _REST_AFTER_REFUSAL)
+
+    def _set(self, status: str, lasts: float, ago: float = 0) -> None:
+        self._ends_at = time.monotonic() + lasts
+        if status != self._status:
+            self._status, self._status_at = status, time.time() - ago
+            self._agent.set(
+                status, self._step.waiting_for if status == "waiting" else None, ago=ago
+            )
+
+
+def in_home(home: Path, pid: int, name: str, script: Script) -> ScriptedAgent:
+    """An agent with its files in their default place, started before its script's past steps."""
+    yesterday = int((time.time() - 24 * 3600) * 1000)
+    files = SimulatedAgent(home / ".claude", pid, name, str(home / name), startedAt=yesterday)
+    return ScriptedAgent(files, script)
