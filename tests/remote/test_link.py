@@ -11,8 +11,9 @@ import pytest
 
 from rig import until
 from rig.sshd import Sshd
-from tmux_lookout import api, hosts
+from tmux_lookout import api
 from tmux_lookout.model.lookup import find
+from tmux_lookout.remote import fleet
 from tmux_lookout.tmux import options
 
 SEGMENT = "#{E:@lookout-segment}"
@@ -219,7 +220,7 @@ def test_a_missing_lookout_and_an_unknown_host_key_are_told_with_their_cure(here
     sshd.introduce(here, "stranger", known=False)
     known_hosts = (here.home / ".ssh/known_hosts").read_text()
     settings = options.parse({"hosts": "devbox stranger"})
-    good, (is_ok, line) = hosts.check(settings)
+    good, (is_ok, line) = fleet.check(settings)
     assert good == (True, "devbox answers, with 1 agent")
     assert not is_ok
     assert "Host key verification failed: see that `ssh stranger` logs in" in line

@@ -17,11 +17,8 @@ def command(socket: str, agent: str | None) -> None:
     AGENT is a pid, a %pane, a name, or the start of a session id.
     """
     entries = feed.snapshot(socket)
-    if agent is not None:
-        entry = find(agent, entries)
-    elif (head := next((each for each in entries if each.is_next_stop), None)) is None:
-        click.echo("Nobody waits.")
-        return
+    head = next((each for each in entries if each.is_next_stop), None)
+    if entry := head if agent is None else find(agent, entries):
+        jump.jump_from_here(Server(socket), entry)
     else:
-        entry = head
-    jump.jump_from_here(Server(socket), entry)
+        click.echo("Nobody waits.")

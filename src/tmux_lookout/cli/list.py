@@ -14,13 +14,9 @@ from tmux_lookout.model.record import Group, State
 @pass_socket
 def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> None:
     """List every agent of this user, in queue order."""
-    everybody, absent = feed.look(socket)
-    entries = [
-        entry
-        for entry in everybody
-        if (not states or entry.agent.state in states)
-        and (not groups or entry.agent.group in groups)
-    ]
+    entries, absent = feed.look(socket)
+    entries = [entry for entry in entries if not states or entry.agent.state in states]
+    entries = [entry for entry in entries if not groups or entry.agent.group in groups]
     if as_json:
         click.echo(msgspec.json.encode([entry.agent for entry in entries]))
     else:

@@ -1,4 +1,4 @@
-"""Keeps the agents of all the hosts in a picture."""
+"""The agents of all the hosts in @lookout-hosts."""
 
 import contextlib
 import queue
@@ -9,15 +9,18 @@ from functools import partial
 from tmux_lookout.ipc.client import Absence
 from tmux_lookout.model.record import Entry, Key
 from tmux_lookout.remote import wire
-from tmux_lookout.remote.follower import Follower
+from tmux_lookout.remote.follower import Follower, Report
 from tmux_lookout.remote.ssh import Host
 from tmux_lookout.tmux.options import Settings
 
-_LOOK_WITHIN = 5.0
+_SNAPSHOT_WITHIN = 5.0
 
 
 class Fleet:
-    """Belongs to one loop: `post` has that loop call something, and only that loop calls `put`."""
+    """Follows every host, and passes each change of a far agent to `put`.
+
+    It belongs to one loop: `post` makes that loop call a function, and only that loop calls `put`.
+    """
 
     def __init__(
         self,
@@ -26,26 +29,23 @@ class Fleet:
         put: Callable[[Key, Entry | None], None],
     ) -> None:
         self.absent: dict[str, Absence] = {}
-        """The hosts whose agents are not in the picture. A change makes it a new object."""
+        """The hosts whose agents are missing. A change makes it a new object."""
         self._tmux_socket = tmux_socket
         self._post = post
         self._put = put
         self._followers: dict[str, Follower] = {}
-        self._held: dict[str, set[Key]] = {}
+        self._entries: dict[str, dict[int, Entry]] = {}
 
     def configure(self, settings: Settings) -> None:
         wanted = [Host(name, settings.remote_command) for name in settings.hosts]
         for name, follower in list(self._followers.items()):
             if follower.host not in wanted:
                 self._followers.pop(name).close()
-                for key in self._held.pop(name):
-                    self._put(key, None)
-                self._note(name, None)
+                self._take(name)
         for host in wanted:
             if host.name not in self._followers:
                 notify = partial(self._post, partial(self._take, host.name))
                 self._followers[host.name] = Follower(host, self._tmux_socket, notify)
-                self._held[host.name] = set()
                 self._take(host.name)
 
     def close(self) -> None:
@@ -53,23 +53,21 @@ class Fleet:
             follower.close()
 
     def _take(self, name: str) -> None:
-        if follower := self._followers.get(name):
-            changes, absence = follower.take()
-            for key, entry in changes.items():
-                self._put(key, entry)
-                (self._held[name].add if entry else self._held[name].discard)(key)
-            self._note(name, absence)
-
-    def _note(self, name: str, absence: Absence | None) -> None:
+        follower = self._followers.get(name)
+        entries, absence = follower.take() if follower else Report({})
+        before, self._entries[name] = self._entries.get(name, {}), entries
+        for pid in before | entries:
+            if before.get(pid) is not entries.get(pid):
+                self._put((name, pid), entries.get(pid))
         if self.absent.get(name) != absence:
             everyone = {**self.absent, name: absence}
             self.absent = {host: each for host, each in everyone.items() if each}
 
 
 def look(
-    tmux_socket: str, settings: Settings, patience: float = _LOOK_WITHIN
+    tmux_socket: str, settings: Settings, patience: float = _SNAPSHOT_WITHIN
 ) -> tuple[list[Entry], dict[str, Absence]]:
-    """One look at every host at once, with nothing left running."""
+    """Asks all the hosts at once, and leaves nothing running."""
     calls: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
     entries: dict[Key, Entry | None] = {}
     deadline = time.monotonic() + patience

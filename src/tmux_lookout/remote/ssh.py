@@ -25,7 +25,7 @@ _OPTIONS = (
     "PermitLocalCommand=no",
     "RemoteCommand=none",
 )
-# A shell that is not interactive seldom has these, for lookout or for tmux.
+# Where lookout and tmux tend to be. The PATH of an ssh command seldom has these.
 _USUAL_PLACES = (
     "$HOME/.local/bin",
     "$HOME/bin",
@@ -37,7 +37,7 @@ _USUAL_PLACES = (
     "${XDG_CONFIG_HOME:-$HOME/.config}/tmux/plugins/tmux-lookout/tmux",
 )
 _CHUNK = 16 * 1024
-_BREATH = 0.002
+_PAUSE_IN_FLOOD = 0.002
 _SSH_FAILED, _NOT_FOUND, _WRONG_USAGE = 255, 127, 2
 _UPGRADE = "install the same version of lookout on both machines"
 
@@ -47,6 +47,8 @@ class Lost(LookoutError):
 
 
 class Host(NamedTuple):
+    """An ssh destination, and what starts lookout there."""
+
     name: str
     remote_command: str
 
@@ -71,7 +73,7 @@ class Channel:
 
     def __init__(self, host: Host, service: str) -> None:
         self._host = host
-        self._complaints = b""
+        self._stderr = b""
         try:
             self._ssh = subprocess.Popen(
                 host.command(service),
@@ -147,11 +149,11 @@ class Channel:
                 ready = selector.select(patience) if patience > 0 else []
                 if not ready:
                     raise Lost(f"no answer for {wire.SILENCE_MEANS_LOST:g} s: {self._try_ssh}")
-                # Complaints first: once the output has ended, they are all that says why.
+                # stderr first, so that it has been read when the end of stdout needs explaining.
                 key = min((key for key, _ in ready), key=lambda key: key.fileobj is output)
                 chunk = os.read(key.fd, _CHUNK)
                 if key.fileobj is errors:
-                    self._complaints = (self._complaints + chunk)[-_CHUNK:]
+                    self._stderr = (self._stderr + chunk)[-_CHUNK:]
                     if not chunk:
                         selector.unregister(errors)
                 elif chunk:
@@ -159,8 +161,8 @@ class Channel:
                     heard_at = time.monotonic()
                 else:
                     raise Lost(self._why_it_ended())
-                if len(chunk) == _CHUNK:  # a flood must leave the interpreter to local agents
-                    time.sleep(_BREATH)
+                if len(chunk) == _CHUNK:  # lets the thread of the local agents run
+                    time.sleep(_PAUSE_IN_FLOOD)
 
     @property
     def _try_ssh(self) -> str:
@@ -171,8 +173,8 @@ class Channel:
             self._ssh.wait(1)
         assert self._ssh.stderr
         os.set_blocking(self._ssh.stderr.fileno(), False)
-        complaints = self._complaints + (self._ssh.stderr.read(_CHUNK) or b"")
-        last = re.split("[\r\n]", complaints.decode(errors="replace").strip())[-1]
+        stderr = self._stderr + (self._ssh.stderr.read(_CHUNK) or b"")
+        last = re.split("[\r\n]", stderr.decode(errors="replace").strip())[-1]
         said = text.cut(last.removeprefix("lookout: ").rstrip("."), 160)
         status = self._ssh.returncode
         if status == _NOT_FOUND:

@@ -3,12 +3,14 @@
 import json
 import sys
 
+MISSING = "Apprise is not installed: install tmux-lookout with its [apprise] extra"
+
 
 def main() -> None:
     try:
         import apprise
     except ImportError:
-        sys.exit("Apprise is not installed: install tmux-lookout with its [apprise] extra")
+        sys.exit(MISSING)
     services, title, body = json.load(sys.stdin.buffer)
     sender = apprise.Apprise()
     unknown = [

@@ -1,117 +1,114 @@
-"""The ways in which an alert goes out. Each may be slow, and raises LookoutError if it fails."""
+"""The ways in which an alert goes out. A new one is a function and a row of CHANNELS."""
 
 import contextlib
-import html
 import importlib.util
 import os
-import shutil
-import signal
-import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
 
-from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.finding import Finding, Grade
 from tmux_lookout.model.record import Agent
-from tmux_lookout.outputs.alerts import message
-from tmux_lookout.outputs.alerts.message import Message
+from tmux_lookout.outputs.alerts import apprise_sender, desktop, message, programs
 from tmux_lookout.system import text
 from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.options import Settings
 
-PATIENCE = 30.0
-NOTIFIER = "osascript" if sys.platform == "darwin" else "notify-send"
-_APPLESCRIPT = (
-    "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
-)
+
+class Alert(NamedTuple):
+    agents: Sequence[Agent]
+    terminals: Sequence[Client]
+    settings: Settings
+
+
+class Channel(NamedTuple):
+    send: Callable[[Alert], None]
+    """May be slow, and raises LookoutError if it fails."""
+    check: Callable[[], Iterable[Finding]] = tuple
+    """Its lines for `lookout doctor`."""
+    setting: str | None = None
+    """The setting that turns it on. With none, it has to be named in @lookout-alert."""
+    once_for_each_agent: bool = False
+
+
+def _bell(alert: Alert) -> None:
+    for client in alert.terminals:
+        _write(client, "\a")
+
+
+def _terminal(alert: Alert) -> None:
+    """OSC 777 for the terminals that know only that; OSC 9 for the rest."""
+    title, body = message.about(alert.agents, detail=True)
+    line = text.cut(" · ".join([title, *body.splitlines()]), 200)
+    for client in alert.terminals:
+        if client.terminal.startswith(("foot", "rxvt")):
+            _write(client, f"\x1b]777;notify;lookout;{line.replace(';', '；')}\x1b\\")
+        else:  # a digit first would make it another command
+            _write(client, f"\x1b]9;lookout: {line}\x1b\\")
+
+
+def _desktop(alert: Alert) -> None:
+    desktop.notify(*message.about(alert.agents, detail=True))
+
+
+def _apprise(alert: Alert) -> None:
+    """Apprise is large and may hang, so it gets a process. Its URLs hold tokens: not in argv."""
+    title, body = message.about(alert.agents, detail=alert.settings.alert_detail)
+    order = msgspec.json.encode([alert.settings.alert_apprise, title, body])
+    programs.run([sys.executable, "-P", "-m", apprise_sender.__name__], order)
+
+
+def _check_apprise() -> Iterator[Finding]:
+    if not importlib.util.find_spec("apprise"):
+        yield Grade.FAULT, apprise_sender.MISSING
+
+
+def _command(alert: Alert) -> None:
+    record = msgspec.json.encode(alert.agents[0]) + b"\n"
+    programs.run(["/bin/sh", "-c", alert.settings.alert_command], record)
+
+
+CHANNELS = {
+    "bell": Channel(_bell),
+    "terminal": Channel(_terminal),
+    "desktop": Channel(_desktop, desktop.check),
+    "apprise": Channel(_apprise, _check_apprise, "alert_apprise"),
+    "command": Channel(_command, setting="alert_command", once_for_each_agent=True),
+}
 
 
 def deliveries(
     agents: Sequence[Agent], clients: Sequence[Client], settings: Settings
 ) -> list[tuple[str, Callable[[], None]]]:
-    """What has to be done to tell of these agents, each with its channel's name."""
-    if not settings.alert:
-        return []
-    local = message.about(agents, detail=True)
-    terminals = [client for client in clients if client.tty and not client.is_control]
-    chosen: dict[str, Callable[[], None]] = {
-        "bell": partial(_to_terminals, terminals, lambda _: "\a"),
-        "terminal": partial(_to_terminals, terminals, partial(_sequence, local)),
-        "desktop": partial(_to_desktop, local),
-    }
-    sends = [(name, send) for name, send in chosen.items() if name in settings.alert]
-    if settings.alert_apprise:
-        far = message.about(agents, detail=settings.alert_detail)
-        sends.append(("apprise", partial(_to_apprise, far, settings.alert_apprise)))
-    if settings.alert_command:
-        shell = ["/bin/sh", "-c", settings.alert_command]
-        sends += [("command", partial(_run, shell, msgspec.json.encode(a) + b"\n")) for a in agents]
-    return sends
-
-
-def _to_terminals(clients: Sequence[Client], sequence: Callable[[Client], str]) -> None:
-    """Straight to each terminal: tmux would pass a pane's bell only to that session's clients."""
-    for client in clients:
-        with contextlib.suppress(OSError):  # it has just left, or takes no output
-            descriptor = os.open(client.tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
-            try:
-                os.write(descriptor, sequence(client).encode())
-            finally:
-                os.close(descriptor)
-
-
-def _sequence(said: Message, client: Client) -> str:
-    """OSC 777 for the terminals that know only that; OSC 9 for the rest."""
-    line = text.cut(" · ".join(filter(None, (said.title, *said.body.split("\n")))), 200)
-    if client.terminal.startswith(("foot", "rxvt")):
-        return f"\x1b]777;notify;lookout;{line.replace(';', '；')}\x1b\\"
-    return f"\x1b]9;lookout: {line}\x1b\\"  # never a digit first, which would be another command
-
-
-def _to_desktop(said: Message) -> None:
-    if NOTIFIER == "osascript":
-        _run([NOTIFIER, "-e", _APPLESCRIPT, "--", f"lookout: {said.title}", said.body])
-    else:
-        # The body is markup to the desktop, and notify-send reads C escapes in it.
-        body = html.escape(said.body, quote=False).replace("\\", "\\\\")
-        _run([NOTIFIER, "--app-name=lookout", "--", said.title, body])
-
-
-def _to_apprise(said: Message, services: Sequence[str]) -> None:
-    """In a process of its own, which is large and may hang. The URLs hold tokens: not in argv."""
-    order = msgspec.json.encode([services, said.title, said.body])
-    _run([sys.executable, "-P", "-m", "tmux_lookout.outputs.alerts.apprise_sender"], order)
-
-
-def _run(command: list[str], given: bytes = b"") -> None:
-    try:
-        process = subprocess.Popen(
-            [word.encode(errors="surrogateescape") for word in command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE if command[0] != "/bin/sh" else subprocess.DEVNULL,
-            cwd=os.path.expanduser("~"),
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise LookoutError(f"cannot run {command[0]}: {error.strerror}") from error
-    with process:
-        try:
-            _, said = process.communicate(given, timeout=PATIENCE)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            raise LookoutError(f"ended after {PATIENCE:g} s") from None
-    if process.returncode:
-        last_words = (said or b"").decode(errors="replace").strip().rpartition("\n")[2]
-        raise LookoutError(text.cut(last_words, 200) or f"exit status {process.returncode}")
+    """The calls that alert for these agents, each with its channel's name."""
+    return [
+        (name, partial(channel.send, Alert(some, terminals(clients), settings)))
+        for name, channel in _turned_on(settings)
+        for some in ([[agent] for agent in agents] if channel.once_for_each_agent else [agents])
+    ]
 
 
 def check(settings: Settings) -> Iterator[Finding]:
-    if "desktop" in settings.alert and not shutil.which(NOTIFIER):
-        cure = "install it, or set @lookout-alert to 'bell terminal'"
-        yield Grade.NOTE, f"desktop alerts need {NOTIFIER}: {cure}"
-    if settings.alert_apprise and not importlib.util.find_spec("apprise"):
-        yield Grade.FAULT, "Apprise is not installed: install tmux-lookout with its [apprise] extra"
+    for _, channel in _turned_on(settings):
+        yield from channel.check()
+
+
+def terminals(clients: Iterable[Client]) -> list[Client]:
+    return [client for client in clients if client.tty and not client.is_control]
+
+
+def _turned_on(settings: Settings) -> Iterator[tuple[str, Channel]]:
+    for name, channel in CHANNELS.items() if settings.alert else ():
+        if getattr(settings, channel.setting) if channel.setting else name in settings.alert:
+            yield name, channel
+
+
+def _write(client: Client, sequence: str) -> None:
+    """Straight to the terminal: tmux would pass a pane's bell only to that session's clients."""
+    with contextlib.suppress(OSError):  # it has just left, or takes no output
+        descriptor = os.open(client.tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        with open(descriptor, "wb", buffering=0) as terminal:
+            terminal.write(sequence.encode())
