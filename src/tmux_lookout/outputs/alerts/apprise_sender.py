@@ -3,7 +3,7 @@
 import json
 import sys
 
-MISSING = "Apprise is not installed: install tmux-lookout with its [apprise] extra"
+MISSING = "Apprise is not installed: install tmux-lookout's [apprise] extra, as docs/alerts.md says"
 
 
 def main() -> None:

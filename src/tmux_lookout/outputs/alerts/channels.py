@@ -32,6 +32,7 @@ class Channel(NamedTuple):
     setting: str | None = None
     """The setting that turns it on. With none, it has to be named in @lookout-alert."""
     once_for_each_agent: bool = False
+    needs_terminal: bool = False
 
 
 def _bell(alert: Alert) -> None:
@@ -72,8 +73,8 @@ def _command(alert: Alert) -> None:
 
 
 CHANNELS = {
-    "bell": Channel(_bell),
-    "terminal": Channel(_terminal),
+    "bell": Channel(_bell, needs_terminal=True),
+    "terminal": Channel(_terminal, needs_terminal=True),
     "desktop": Channel(_desktop, desktop.check),
     "apprise": Channel(_apprise, _check_apprise, "alert_apprise"),
     "command": Channel(_command, setting="alert_command", once_for_each_agent=True),
@@ -81,12 +82,17 @@ CHANNELS = {
 
 
 def deliveries(
-    agents: Sequence[Agent], clients: Sequence[Client], settings: Settings
+    agents: Sequence[Agent],
+    clients: Sequence[Client],
+    settings: Settings,
+    *,
+    only_terminals: bool = False,
 ) -> list[tuple[str, Callable[[], None]]]:
     """The calls that alert for these agents, each with its channel's name."""
     return [
         (name, partial(channel.send, Alert(some, terminals(clients), settings)))
         for name, channel in _turned_on(settings)
+        if channel.needs_terminal or not only_terminals
         for some in ([[agent] for agent in agents] if channel.once_for_each_agent else [agents])
     ]
 
