@@ -1,6 +1,7 @@
 """Runs `lookout relay` on another machine, with the user's own ssh configuration."""
 
 import contextlib
+import functools
 import os
 import re
 import selectors
@@ -16,15 +17,20 @@ import msgspec
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.remote import wire
 from tmux_lookout.system import shell, text
+from tmux_lookout.tmux import ssh_agent
 
 _OPTIONS = (
     "BatchMode=yes",
     "ConnectTimeout=10",
-    "ClearAllForwardings=yes",
+    "ClearAllForwardings=yes",  # and Tunnel
     "ControlMaster=no",  # may use the user's master, but ending ours must not end their logins
     "PermitLocalCommand=no",
     "RemoteCommand=none",
+    "AddKeysToAgent=no",  # a reconnect must not bring back a key that the user has taken out
+    "EscapeChar=none",  # a prompt that starts with ~. would close the jump's window
+    "LogLevel=ERROR",  # ssh's last line has to be why it ended
 )
+_OPTIONS_SINCE_8_7 = ("SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no")
 # Where lookout and tmux tend to be. The PATH of an ssh command seldom has these.
 _USUAL_PLACES = (
     "$HOME/.local/bin",
@@ -61,11 +67,22 @@ class Host(NamedTuple):
         return [
             ssh,
             "-t" if terminal else "-Tax",
-            *(f"-o{option}" for option in _OPTIONS),
+            *_options(ssh),
             "--",
             self.name,
             " ".join(map(shell.quote, ["sh", "-c", script, "sh", *arguments])),
         ]
+
+
+@functools.cache
+def _options(ssh: str) -> list[str]:
+    """Asks ssh if it knows the newer ones. Our own IgnoreUnknown would replace the user's."""
+    newer = [f"-o{option}" for option in _OPTIONS_SINCE_8_7]
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        said = subprocess.run([ssh, *newer, "-V"], input=b"", capture_output=True, timeout=2).stderr
+        if b"Bad configuration option" in said:
+            newer = []
+    return [*(f"-o{option}" for option in _OPTIONS), *newer]
 
 
 class Channel:
@@ -83,16 +100,16 @@ class Channel:
                 bufsize=0,
                 # BatchMode does not reach the ssh of a ProxyJump: leave it no way to ask.
                 start_new_session=True,
-                env={**os.environ, "SSH_ASKPASS_REQUIRE": "never"},
+                env=ssh_agent.environment() | {"SSH_ASKPASS_REQUIRE": "never"},
             )
         except OSError as error:
             raise Lost(f"cannot run ssh: {error.strerror}") from error
         self._messages = self._decode()
 
-    def send(self, call: wire.Call) -> None:
+    def send(self, order: wire.Order) -> None:
         assert self._ssh.stdin
         with contextlib.suppress(OSError):  # `receive` will say why
-            self._ssh.stdin.write(wire.encode([call]))
+            self._ssh.stdin.write(wire.encode([order]))
 
     def receive(self) -> wire.Message:
         """Raises Lost, after which the channel can only be closed."""
