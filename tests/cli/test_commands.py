@@ -1,4 +1,6 @@
+import importlib
 import json
+import re
 from importlib.metadata import version
 
 import pytest
@@ -16,6 +18,36 @@ def test_version_and_help(box):
     assert box.lookout("--version").stdout == f"lookout {version('tmux-lookout')}\n"
     assert "doctor" in box.lookout("--help").stdout
     assert box.lookout("lisp", check=False).returncode == 2
+
+
+@pytest.mark.parametrize("columns", [20, 60, 80, 200])
+def test_help_cuts_no_description(box, columns):
+    printed = box.lookout("--help", env={"COLUMNS": str(columns)}).stdout
+    names = re.findall(r"(?m)^  ([a-z-]+) ", printed.partition("Commands:")[2])
+    assert {"start", "wait", "board"} < set(names)
+    for name in names:
+        module = importlib.import_module(f"tmux_lookout.cli.{name.replace('-', '_')}")
+        description = module.command.help.partition("\n\n")[0]
+        assert "".join(description.split()) in "".join(printed.split())
+
+
+def test_with_no_command_it_takes_the_options_of_list(tmux):
+    waiting, _ = tmux.agent("api", "waiting"), tmux.agent("web", "busy")
+    assert json.loads(tmux.lookout("--json").stdout) == tmux.records()
+    for arguments in [
+        ("--json", "--group", "waiting", "-S", tmux.socket),
+        ("-S", tmux.socket, "--state=awaiting_permission", "--json"),
+    ]:
+        printed = tmux.lookout(*arguments, env={"TMUX_TMPDIR": str(tmux.home)}).stdout
+        assert [record["pane"] for record in json.loads(printed)] == [waiting.pane]
+    for wrong in (["--jsno"], ["--json", "stop"], ["stop", "--json"], [""]):
+        assert tmux.lookout(*wrong, check=False).returncode == 2
+
+
+def test_python_gets_every_argument_and_gives_its_exit_status(box):
+    program = "import sys, tmux_lookout; print(tmux_lookout.agents(), sys.argv[1:]); sys.exit(7)"
+    done = box.lookout("python", "-c", program, "--", "-h", "-S", "", check=False)
+    assert (done.returncode, done.stdout) == (7, "[] ['--', '-h', '-S', '']\n")
 
 
 def test_list_with_no_tmux_at_all(box):

@@ -14,7 +14,7 @@ from tmux_lookout.system import paths
 
 EXIT_FAILED, EXIT_GONE, EXIT_TIMED_OUT = 1, 3, 124
 _COMMANDS = """start stop list board demo jump snooze answer watch wait state-files schema
-    restore doctor completion relay"""
+    restore doctor completion python relay"""
 
 
 def _server_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,6 +36,8 @@ def pass_socket(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Commands(click.Group):
+    ignore_unknown_options = True
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _COMMANDS.split()
 
@@ -44,7 +46,15 @@ class _Commands(click.Group):
             return None
         module = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
+        # Given a short help, click wraps it. One of its own making it cuts off.
+        command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Options that the group does not know are those of `list`."""
+        return super().resolve_command(ctx, ["list", *args] if args[0].startswith("-") else args)
 
 
 @click.group(
@@ -57,7 +67,10 @@ class _Commands(click.Group):
 @click.version_option(package_name="tmux-lookout", message="%(prog)s %(version)s")
 @click.pass_context
 def lookout(context: click.Context, path: str | None, name: str | None) -> None:
-    """See which Claude Code waits, for what and since when. With no command, lists the agents."""
+    """See which Claude Code waits, for what and since when.
+
+    With no command it is `list`, and takes --json, --state and --group.
+    """
     if context.invoked_subcommand is None:
         context.invoke(importlib.import_module(f"{__name__}.list").command)
 

@@ -1,9 +1,9 @@
 import click
 
 from tmux_lookout import feed
+from tmux_lookout.actions.snooze import snooze
 from tmux_lookout.cli import pass_socket
 from tmux_lookout.cli.params import agent_argument
-from tmux_lookout.ipc import client
 from tmux_lookout.model.lookup import find
 
 
@@ -13,5 +13,4 @@ from tmux_lookout.model.lookup import find
 @pass_socket
 def command(socket: str, agent: str, undo: bool) -> None:
     """Take AGENT out of the queue and the alerts until its state changes."""
-    entry = find(agent, feed.snapshot(socket))
-    client.ask(socket, client.Request("wake" if undo else "snooze", entry.key))
+    snooze(socket, find(agent, feed.snapshot(socket)), not undo)
