@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from rig import Sandbox, until
+from rig.needs import missing
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ".gitignore LICENSE README.md lookout.tmux pyproject.toml scripts src tmux".split()
@@ -23,22 +24,23 @@ DOWNLOAD_SETTINGS = {
 }
 VERSION = f"lookout {version('tmux-lookout')}\n"
 PATIENCE = 150
+PAGES = ("README.md", "docs/install.md", "docs/alerts.md")
 # What TPM does on each load of the configuration, once it has cloned a plugin.
 TPM = """#!/bin/sh
 for entry in ~/.tmux/plugins/"$(basename "$(tmux show -gv @plugin)" .git)"/*.tmux; do "$entry"; done
 """
 
 
-def conf_line(pattern):
-    """From the README if it has one, else from the docs."""
-    pages = (ROOT / "README.md").read_text() + (ROOT / "docs/install.md").read_text()
+def in_docs(pattern):
+    """A line, or what is between backticks. From the README if it has one."""
+    pages = "".join((ROOT / page).read_text() for page in PAGES)
     return re.search(rf"(?:^|`)({pattern})(?:$|`)", pages, re.MULTILINE)[1]
 
 
-def commands_with(words):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.DOTALL)
-    (block,) = [block for block in blocks if words in block]
-    return block
+def commands_with(words, page="docs/install.md"):
+    """The first block of commands on that page that has those words."""
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    return next(block for block in blocks if words in block)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +88,7 @@ def fresh(box, downloads):
 
 def follow(box, commands, repository, **options):
     script = commands.replace("<url>", repository.as_uri())
-    box.run("sh", "-ec", script, timeout=PATIENCE, **options)
+    return box.run("sh", "-ec", script, timeout=PATIENCE, **options).stdout
 
 
 def serve(box, conf):
@@ -99,19 +101,40 @@ def assert_it_monitors(box):
     client.until(lambda: "◆ 1 api" in client.status, PATIENCE)
     assert set(box.tmux("list-panes", "-aF", "#{pane_in_mode}").split()) == {"0"}
     assert box.watcher().cmdline()[0].startswith(str(box.home))
-    listed = box.run("sh", "-c", 'PATH="$HOME/.local/bin:$PATH"; lookout list').stdout
-    assert "api" in listed
+    box.env["PATH"] = f"{box.home}/.local/bin:{box.bin}"
+    assert "api" in box.run("lookout", "list").stdout
+    assert "name='api'" in box.run("sh", "-c", commands_with("lookout python")).stdout
+
+
+def assert_apprise_comes_with(box, command, repository):
+    box.tmux(
+        "set", "-g", "@lookout-alert", "apprise", ";", "set", "-g", "@lookout-alert-apprise", "x"
+    )
+    assert "Apprise is not installed" in box.run("lookout", "doctor", check=False).stdout
+    follow(box, in_docs(f"{command} [^`]*apprise[^`]*"), repository)
+    assert "Apprise" not in box.run("lookout", "doctor").stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/install.md"])
+def test_the_command_is_linked_in_a_fresh_home(box, repository, page):
+    follow(box, commands_with("git clone", page), repository)
+    assert (box.home / ".local/bin/lookout").samefile(box.home / "tmux-lookout/tmux/lookout")
 
 
 def test_a_checkout(fresh, repository):
-    follow(fresh, commands_with("git clone"), repository)
+    follow(fresh, commands_with("git clone", "README.md"), repository)
     lock = fresh.home / "tmux-lookout/.venv-lookout/lock"
     lock.parent.mkdir()
     with lock.open("w") as held:  # tmux has to come up while the set-up cannot even begin
         fcntl.flock(held, fcntl.LOCK_EX)
-        serve(fresh, conf_line(r"run-shell [^`\n]*lookout\.tmux"))
+        serve(fresh, in_docs(r"run-shell [^`\n]*lookout\.tmux"))
     assert_it_monitors(fresh)
-    assert fresh.run("git", "status", "--porcelain", cwd=fresh.home / "tmux-lookout").stdout == ""
+    assert_apprise_comes_with(fresh, "lookout python", repository)
+
+    checkout = fresh.home / "tmux-lookout"
+    first_lines = commands_with("./tmux/lookout start", "README.md").partition("scripts/test")[0]
+    assert "These agents are simulated" in follow(fresh, first_lines, repository, cwd=checkout)
+    assert fresh.run("git", "status", "--porcelain", cwd=checkout).stdout == ""
 
 
 def test_tpm(fresh, repository):
@@ -121,9 +144,10 @@ def test_tpm(fresh, repository):
     (plugins / "tpm/tpm").write_text(TPM)
     (plugins / "tpm/tpm").chmod(0o755)
     follow(fresh, commands_with(".tmux/plugins"), repository)
-    line = re.sub("<.*>", repository.as_uri(), conf_line(r"set -g @plugin [^`\n]*"))
+    line = re.sub("<.*>", repository.as_uri(), in_docs(r"set -g @plugin [^`\n]*"))
     serve(fresh, f"{line}\nrun '~/.tmux/plugins/tpm/tpm'")
     assert_it_monitors(fresh)
+    assert "name='api'" in follow(fresh, commands_with("venv .venv"), repository)
 
 
 @pytest.mark.parametrize(
@@ -131,8 +155,27 @@ def test_tpm(fresh, repository):
 )
 def test_an_installer(fresh, repository, built, way):
     follow(fresh, commands_with(way), repository, cwd=built)
-    serve(fresh, conf_line(r"run-shell [^`\n]*\.local/bin/lookout start[^`\n]*"))
+    serve(fresh, in_docs(r"run-shell [^`\n]*\.local/bin/lookout start[^`\n]*"))
     assert_it_monitors(fresh)
+    if command := {"pipx install git+": "pipx inject", "uv tool install git+": "uv tool"}.get(way):
+        assert_apprise_comes_with(fresh, command, repository)
+
+
+def test_the_readmes_commands_for_the_shell(client, tmux):
+    tmux.agent("api", "waiting")
+    for line in commands_with("lookout wait", "README.md").splitlines():
+        terminal = tmux.terminal("sh", "-c", line)
+        if "board" in line:
+            terminal.shows("permission")
+            terminal.type("q")
+        assert terminal.process.wait(30) == 0, terminal.text
+
+
+def test_the_alert_command_of_the_docs(box):
+    (box.bin / "jq").symlink_to(shutil.which("jq", path=os.defpath) or missing("jq"))
+    box.serve(commands_with("@lookout-alert-command", "docs/alerts.md"))
+    box.run("sh", "-c", in_docs("lookout doctor --test-alert"))
+    assert (box.home / "needs-me.txt").read_text() == "lookout test\n"
 
 
 def test_the_wheel_and_the_sdist_hold_the_tmux_side(built):
@@ -194,6 +237,19 @@ def test_the_launcher_says_what_is_missing(box, repository, python, cure):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert cure in line
+
+
+@pytest.mark.parametrize("name", ["python3.15", "python3.27", "python3.100", "python4.0"])
+def test_the_launcher_finds_any_later_python_beside_an_old_default(box, repository, name):
+    folder = box.home / "my [pythons]"
+    folder.mkdir()
+    scripts = {"python3": "exit 1", "python3.9": "exit 1", "python3.12-config": "echo wrong"}
+    scripts[name] = f"case $2 in *make_environment.py) echo {name}; exit 9; esac"
+    for each, script in scripts.items():
+        (folder / each).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / each).chmod(0o755)
+    path = {"PATH": f"{box.bin}::{folder}"}
+    assert box.run(repository / "tmux/lookout", env=path, check=False).stdout == f"{name}\n"
 
 
 def test_a_plugin_that_cannot_start_tells_only_its_log(box, repository):
