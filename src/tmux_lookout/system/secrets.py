@@ -1,75 +1,181 @@
-"""Masks what is plainly a secret. Only literals: what would run has to stay in sight."""
+"""Masks the secrets in text that leaves an agent's pane.
 
+A secret is known by its own shape, or by its lead: the name or the option in front of it. Where
+its end is in doubt, more is masked. The time is linear: each search goes on where the last value
+ended, and a pattern that has read far always matches.
+"""
+
+import functools
 import re
+from collections.abc import Iterator
 
 MASK = "[masked]"
 
-# Nothing here means anything to a shell, so a run of these is at most one word.
-_LITERAL = r"""[^\s"'`$;&|<>(){}\\,]"""
-_SECRET_WORD = (
-    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?"
-    r"|(?<=_)(?-i:PASS|PWD|KEY|AUTH)|(?:api|access|private|secret|auth)[_-]?key)"
+# A dialog wraps a line at any space, and a script continues one with a backslash.
+_GAP = r"(?:[ \t]|\\\r?\n|\n(?![ ][ ]))"
+_QUOTE = r"""\\?["']"""
+_NAME = r"""(?<![\w.-])[\w.-]*?(?:
+    (?i:secret(?:_key_base)?|token|passw(?:or)?d|passphrase|credentials?|authorization|cookie
+       |(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)[_-]?key
+       |(?<![a-z])(?:pass|pwd))
+    |_(?:KEY|AUTH|PAT|PW|auth)
+    |(?:SECRET|TOKEN|PASSWORD|API_KEY)(?!\w{0,32}_(?:FILE|DIR|PATH|URL|NAME|ID|TYPE)\b)[_\d]\w{0,32}
+    )(?![\w.-])"""
+_SCHEME = rf"(?:(?i:bearer|basic|digest|token|api-?key|key|bot){_GAP}++)?"
+_RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8}"
+_HEADER = r"(?i:authorization|x-|api-?key|private-token|password)"
+# `pass`, `cookie` and `token` are plain words too, as in "Refresh token: handle expiry".
+_PROSE = (
+    r"(?<=[a-z][ ])(?i:token|secret|credentials?|cookie|pass):\s[A-Z]?[a-z]{1,12}(?![^\s,.)'\"])"
 )
-_NAMED = re.compile(
-    rf"""(?:(?P<name>{_SECRET_WORD})(?:\\?["']?[ \t]?:[ \t]?|=|[ ]=[ ])
-         |(?<!\S)--(?:[a-z]{{1,20}}-){{0,3}}{_SECRET_WORD}[ ](?!-))
-        (?:'(?P<single>[^'\n]{{1,4096}})'
-          |"(?P<double>[^"`$\\\n]{{1,4096}})"
-          |(?:\\?["'])?(?P<bare>{_LITERAL}+))""",
-    re.IGNORECASE | re.VERBOSE,
-)
-# Each ends with the secret, as its only group.
-_SHAPES = tuple(
+
+# Each ends where a value starts. `quote` is a quote that was opened in the lead, and `line` says
+# that the value is the rest of the line.
+_LEADS = [
+    re.compile(pattern, re.VERBOSE | re.MULTILINE)
+    for pattern in (
+        rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
+        rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
+        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?:(?={_HEADER}){_NAME}:(?=\S){_SCHEME}|{_NAME}:(?={_RANDOM}))",
+        rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::|[ ]+=)[ \t]++{_SCHEME})",
+        rf"(?P<line>(?<![\"'])\b(?i:authorization):[ ]{_SCHEME})",
+        rf"{_NAME}{_QUOTE}\]?{_GAP}*+(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
+        rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
+        rf"{_NAME}(?:{_GAP}++(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+        rf"""(?:(?<![\w-])(?=-)(?!--no-)
+               |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
+             {_NAME}{_GAP}++(?!-)""",
+        rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAP}++(?={_QUOTE})",
+        rf"\b[Bb]earer{_GAP}++(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
+        r"[?&](?:key|sig|signature|X-Amz-Signature)=|(?<!\S)pass:(?=\S)",
+    )
+]
+# Every lead holds one of these. Most commands hold none, and are then done five times sooner.
+_ANY_LEAD = re.compile("secret|token|pass|pw|key|auth|credential|cookie|_pat|bearer|sig|identified")
+# Options that take a secret only in the command of one of these programs.
+_OPTIONS = {
+    re.compile(rf"""\b(?:{program})\b(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""): re.compile(
+        rf"\s(?:{lead})"
+    )
+    for program, lead in {
+        "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
+        rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
+        r"mysql\w*+|mariadb|7z": r"-p(?=\S)",
+        r"sshpass|login|mongo\w*+": rf"-p{_GAP}*+(?!-)",
+        "redis-cli": rf"-a{_GAP}++",
+        r"secret\sset": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
+    }.items()
+}
+# The last group of each is a secret.
+_SHAPES = [
     re.compile(pattern)
     for pattern in (
-        rf"(?i:authorization[\"']?: ?[\"']?(?:bearer|basic|token))[ \t]+({_LITERAL}+)",
-        rf"\b[Bb]earer[ \t]+((?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}}){_LITERAL}{{6,}})",
-        # A dialog may have wrapped the line there.
-        r"\bBearer\n ?((?=[\w.=+-]{0,64}\d)[\w.=+-]{16,})",
-        r"""://[^\s/:@"']{0,256}:([^\s/"'`$;&|<>()\\]{1,512})(?=@)""",
-        rf"\bcurl\b[^\n;&|]{{0,512}}?\s(?:-u ?|--user[ =])[\"']?[\w.@-]{{0,256}}:({_LITERAL}+)",
-        rf"\b(?:sshpass -p ?|mysql\w{{0,8}} (?:[^\n;&|]{{0,512}}? )?-p)[\"']?({_LITERAL}+)",
-        r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza)"
-        r"(?=[\w-]{0,64}[A-Z0-9])[\w-]{16,})",
-        r"\b((?:npm|hf)_[A-Za-z0-9]{30,}|A[KS]IA[A-Z0-9]{16}\b)",
-        r"(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)",
-        r"PRIVATE KEY-----\n((?:[A-Za-z0-9+/=]{40,}\n)+(?:[A-Za-z0-9+/]*=+\n)?)",
+        r"://[^\s/:@]*+:(?!\d++(?![^\s/?#'\"]))(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
+        r"""(["'])[\w+]++://[^\s/:@"']*+:(?!\d++[/\s])((?:(?!\1)[^@])*+)@""",
+        r"://([A-Za-z0-9]{20,}+)(?=[:@])",
+        r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
+        r"|hvs\.|whsec_|ya29\.)(?=[\w-]{0,64}[A-Z0-9])[\w-]{16,}+)",
+        r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b)",
+        r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
+        r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?:[^-]|-(?!----END))*+)",
+        # A line of a key file, whose header may be out of sight.
+        r"(?<![\w+/])(?=\S{0,64}[A-Z])(?=\S{0,64}[g-z])(?=\S{0,64}\d)(?!(?:\w{0,64}/){5})"
+        r"([A-Za-z0-9+/]{64,}+=*)",
+        rf"""\b(?:echo|printf)[ ](?:-n[ ]|'%s'[ ])?["']?([^|\n]{{1,200}}?)["']?{_GAP}?\|"""
+        r"(?=[^|;&]{0,200}?(?:sudo -S|--password-stdin|--with-token|chpasswd))",
     )
+]
+# A text that lacks its closing quote was cut short, so the value then runs to the end.
+_INSIDE = {
+    "'": re.compile(r"(?:[^'\\]|\\(?:'(?=\w)|[^'])?)*+"),
+    '"': re.compile(r'(?:[^"\\]|\\.)*+', re.DOTALL),
+    "\\'": re.compile(r"(?:[^\\]|\\[^'])*+"),
+    '\\"': re.compile(r'(?:[^\\]|\\\\\\?.|\\[^"])*+', re.DOTALL),
+}
+_CLOSERS = "'\")]},;\\"
+# A word of the shell. It ends early only at what looks like the next command or the next field.
+_WORD = re.compile(
+    r"""(?:\\\r?\n|\\.|'(?![\s,;)}\]]|$)[^'\n]*+'|"(?![\s,;)}\]]|$)(?:[^"\\\n]|\\.)*+"
+          |(?![;&|]{1,2}(?:[a-z]{2,12}[ ]|\s|$)|[;&,][A-Za-z_]{1,20}=)\S)*+""",
+    re.VERBOSE,
 )
-_PATH = re.compile(r"(?:~|\.{0,2})/(?:[a-z._-]+(?:/|$)|$)")
-_PROSE = re.compile(r"(?:[Tt]oken|[Ss]ecret|[Cc]redentials?): [A-Za-z]{1,12}")
-_RUNS_A_VARIABLE = re.compile(
-    r"""(?:^|[;&|(`\n]|\s-c|\b(?:exec|sudo|env|source|then|do|sh|bash))[ \t]{0,8}["']?\$\{?(\w+)"""
+_GOES_ON = re.compile(r"""[\w$]|\\[^n"']|["'][^\s,;)}\]]""")
+_REST_OF_LINE = re.compile(r"(?:\\\n|.)*+")
+_OPENING = re.compile(_QUOTE)
+_REFERENCE = re.compile(r"(?<!')\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\{\w++\})|\[masked\]?")
+_NO_SECRET = re.compile(
+    r""""?\$(?:\(|\{\{)                                            # computed
+      |["']?(?:~|\.{0,2})/(?:[a-z._-]{1,64}+(?![^/\s"'])|(?!\S))   # a path
+      |(?i:true|false|null|none|str|string)(?![^\s,;)}])|[<>|][ ]|(?<=[ ])[a-z_.]{2,40}[(\[]""",
+    re.VERBOSE,
 )
-_RUNS_TEXT = re.compile(r"\beval\b|\|\s{0,8}(?:ba|z|da)?sh\b")
-_ONE_WORD = re.compile(r"[^\s`;|<>()]*")
+_QUOTE_IN_QUOTES = re.compile(r"""'"'"'|'\\''""")
+_SHORTEST_ECHO = 4
+
+_Span = tuple[int, int]
 
 
 def mask(text: str) -> str:
+    """The text, with `[masked]` in place of each secret."""
+    return _replaced(text, _find(text))
+
+
+def mask_beside(text: str, source: str) -> str:
+    """Masks `text`, and in it also the secrets of `source`, which it may quote without their lead."""
+    words = {word for start, end in _find(source) for word in source[start:end].split()}
+    echoes = (
+        re.finditer(re.escape(w), text) for w in words if len(w) >= _SHORTEST_ECHO and w in text
+    )
+    return _replaced(text, [*_find(text), *(echo.span() for each in echoes for echo in each)])
+
+
+def _replaced(text: str, spans: list[_Span]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if start > done or not parts:
+            parts += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(parts) + text[done:]
+
+
+@functools.lru_cache(maxsize=32)
+def _find(text: str) -> list[_Span]:
+    # The shell's ways to put a quote inside single quotes would look like the end of a value.
+    text = _QUOTE_IN_QUOTES.sub(lambda match: "x" * len(match[0]), text)
+    leads = _LEADS if _ANY_LEAD.search(text.lower()) else ()
+    spans = [span for lead in leads for span in _values(lead, text)]
+    for program, lead in _OPTIONS.items():
+        for command in program.finditer(text):
+            at = command.start()
+            spans += [(at + start, at + end) for start, end in _values(lead, command[0])]
     for shape in _SHAPES:
-        text = shape.sub(lambda match: _masked(match, 1), text)
-    run_variables = tuple(_RUNS_A_VARIABLE.findall(text))
-    runs_text = _RUNS_TEXT.search(text) is not None
-
-    def mask_named(match: re.Match[str]) -> str:
-        group = match.lastgroup or 0
-        value = match[group]
-        is_run = match["name"] and any(name.endswith(match["name"]) for name in run_variables)
-        if is_run or _PATH.match(value) or _PROSE.fullmatch(match[0]):
-            return match[0]
-        if group != "bare":
-            # Inside other quotes, this quote may close a string and not open one.
-            before = text[: match.start(group) - 1]
-            is_nested = before.count("'") % 2 or before.count('"') % 2 or "\\" in before
-            if (is_nested and "&" in value) or (
-                (is_nested or runs_text) and not _ONE_WORD.fullmatch(value)
-            ):
-                return match[0]
-        return _masked(match, group)
-
-    return _NAMED.sub(mask_named, text)
+        spans += [m.span(shape.groups) for m in shape.finditer(text) if m[shape.groups]]
+    return [(a, b) for a, b in spans if a < b and not _REFERENCE.fullmatch(text, a, b)]
 
 
-def _masked(match: re.Match[str], group: int | str) -> str:
-    text = match.string
-    return text[match.start() : match.start(group)] + MASK + text[match.end(group) : match.end()]
+def _values(lead: re.Pattern[str], text: str) -> Iterator[_Span]:
+    end = 0
+    while match := lead.search(text, end):
+        start = end = match.end()
+        if _NO_SECRET.match(text, start):
+            continue
+        quote = match.groupdict().get("quote")
+        if (opening := _OPENING.match(text, start)) and opening[0] != quote:
+            quote, start = opening[0], opening.end()
+        if quote:
+            end = _end_of(_INSIDE[quote], text, start)
+            rest = end + len(quote)
+            # More of the same word may follow the closing quote.
+            if _GOES_ON.match(text, rest):
+                end = _end_of(_WORD, text, rest)
+        else:
+            end = _end_of(_REST_OF_LINE if match.lastgroup == "line" else _WORD, text, start)
+            end = start + len(text[start:end].rstrip(_CLOSERS))
+        yield start, end
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start
