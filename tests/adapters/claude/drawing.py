@@ -10,3 +10,14 @@ def permission(*lines, title="Bash command", choices=("Yes", "Yes, and don’t a
     box = [DASHES, *(f" {line}" for line in lines), DASHES]
     parts = [EDGE, f" {title}", " Run the step", *box, "", " Do you want to proceed?", *rows]
     return "\n".join([*parts, "", " esc to cancel", ""])
+
+
+def file_change(*rows, note=""):
+    box = [DASHES, *(f" {row}" for row in rows), DASHES, f" {note}"]
+    asking = [
+        " Do you want to make this edit to a.py?",
+        " ❯ 1. Yes",
+        "   2. Yes, always",
+        "   3. No",
+    ]
+    return "\n".join([EDGE, " Edit file", " a.py", *box, *asking, "", " esc to cancel", ""])

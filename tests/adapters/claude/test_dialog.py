@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.adapters.claude.drawing import COLUMNS, EDGE, INPUT_BOX, permission
+from tests.adapters.claude.drawing import COLUMNS, EDGE, INPUT_BOX, file_change, permission
 from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.versions import TESTED
 
@@ -109,3 +109,77 @@ def test_the_identity_follows_the_text_and_the_place_in_the_queue():
         identity("ls", title=f"Bash command   {place}") for place in ("1 of 2", "2 of 2", "1 of 3")
     )
     assert first == of_more == identity("ls") != second
+
+
+def test_the_identity_covers_the_change():
+    assert read(file_change("1 +ls")).identity != read(file_change("1 +rm")).identity
+
+
+@pytest.mark.parametrize("version", TESTED)
+@pytest.mark.parametrize(
+    ("name", "text", "description"),
+    [
+        ("permission-bash", "git push origin main", "Run the step"),
+        (
+            "narrow-pane",
+            'git commit -m "a long message of words" && git push origin main',
+            "Run the step",
+        ),
+        ("late-edit", "note.txt\n1 -hello\n1 +bye", None),
+        ("late-write", "note.txt\n 1 hello", None),
+    ],
+)
+def test_the_text_and_the_description(version, name, text, description):
+    screen = (RECORDINGS / version / name / "screen.txt").read_text()
+    call = read_screen(screen, max(map(len, screen.splitlines()))).call
+    assert (call.text, call.description, call.whole) == (text, description, True)
+
+
+def test_the_words_that_stand_for_no_description_are_none():
+    assert (
+        read(permission("ls").replace("Run the step", "Run shell command")).call.description is None
+    )
+
+
+@pytest.mark.parametrize(
+    "screen",
+    [
+        file_change("1 +xxxx … [+103 chars]"),
+        file_change("1 +x", note="The diff doesn't show all of what this edit changes: 2 places"),
+        f"{EDGE}\n Create file\n a.py\nProposed content is too large to show\n"
+        " Do you want to create a.py?\n ❯ 1. Yes\n   2. No",
+    ],
+    ids=["line", "places", "file"],
+)
+def test_a_change_that_the_pane_leaves_some_of_out_is_not_whole(screen):
+    call = read(screen).call
+    assert (call.summary, call.whole) == ("a.py", False)
+
+
+def test_a_wrapped_line_of_a_change_is_one_line():
+    rows = [f"1 +{'word ' * 10}last", "  +next", "2  context", "3 +"]
+    assert read(file_change(*rows)).call.raw_change.split("\n") == [
+        f"1 +{'word ' * 10}last next",
+        "2  context",
+        "3 +",
+    ]
+
+
+@pytest.mark.parametrize(
+    "screen",
+    [
+        permission("TOKEN=SECRET run"),
+        permission("login --password SECRET", choices=("Yes", "Yes, always for SECRET", "No")),
+        permission("login --password SECRET").replace("the step", "with SECRET"),
+        permission("│ curl -H 'Authorization:" + " " * 26 + "ApiKey", "│  SECRET' x"),
+        permission(f"│ psql postgres://app:{'a' * 36}", "│ SECRET@db"),
+        file_change(f"1 +TOKEN={'a' * 50}", "  +SECRET"),
+        file_change("1 +STRIPE=SECRET").replace("a.py", ".env"),
+    ],
+    ids=["text", "choice", "description", "wrapped", "split", "change", "file of secrets"],
+)
+def test_no_secret_gets_into_the_record_and_masked_text_is_not_complete(screen):
+    drawn = read(screen)
+    dialog = drawn.call.as_dialog("id", drawn.choices.labels)
+    assert "SECRET" not in repr((dialog, drawn.call.summary, drawn.call.description))
+    assert not dialog.complete

@@ -56,3 +56,25 @@ def test_nothing_is_left_for_a_terminal_to_act_on():
     call = command("ls \x1b[2J\u202e\ud800")
     assert call.text.isprintable()
     assert call.summary.isprintable()
+
+
+@pytest.mark.parametrize("hidden", "\r\x1b\xa0\u200b\u202e\u2028\u3164\ufe0f\U000e0041")
+def test_an_invisible_character_is_spelled_out(hidden):
+    assert command(f"ls{hidden}#; rm x").text == f"ls<U+{ord(hidden):04X}>#; rm x"
+
+
+def test_visible_characters_stay():
+    assert command("echo 語é ⚠️\n\tls").text == "echo 語é ⚠️\n\tls"
+
+
+@pytest.mark.parametrize(
+    ("said", "description"),
+    [("Push\nit", "Push it"), ("Use TOKEN=abc", "Use TOKEN=[masked]"), (7, None), (" ", None)],
+)
+def test_the_description_is_one_masked_line(said, description):
+    assert describe_input("Bash", {"command": "ls", "description": said}).description == description
+
+
+def test_a_long_description_is_cut():
+    call = describe_input("Bash", {"command": "ls", "description": "word " * 9000})
+    assert width(call.description) == SUMMARY_COLUMNS

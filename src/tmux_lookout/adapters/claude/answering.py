@@ -59,7 +59,7 @@ def _obstacle(screen: Screen) -> tuple[str, ...]:
 
 
 def _option(screen: Screen, index: int) -> Option:
-    label, key = screen.choices.labels[index], str(index + 1)
+    label, key = screen.call.mask_aside(screen.choices.labels[index]), str(index + 1)
     if index >= _HIGHEST_DIGIT:
         return Option(label, key, refusal=f'no key picks "{label}" alone')
     if screen.choices.are_checkboxes:

@@ -8,11 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, describe
-from tmux_lookout.adapters.claude.wrapping import as_prose, unwrap, was_wrapped
+from tmux_lookout.adapters.claude.wrapping import as_prose, mend, unwrap, was_wrapped
 from tmux_lookout.model.call import Call, ink
 from tmux_lookout.model.record import State
-from tmux_lookout.system.secrets import mask
-from tmux_lookout.system.text import CUT, printable
+from tmux_lookout.system.text import CUT
 
 # The conversation above a dialog is indented, so nothing in it can draw a rule from column 0.
 _EDGE = re.compile("─{8,}")
@@ -30,6 +29,13 @@ _FILE_QUESTION = re.compile(r"Do you want to (create|overwrite|make this edit to
 _TYPING_HINT = "Send or clear your message"
 # What Claude Code draws in place of a value that is too long or too strange.
 _WITHHELD = "cannot be shown in full"
+_TIP = re.compile(r"Tip: .*?(?:\bbelow\b|$) ?")
+_NO_DESCRIPTION = "Run shell command"
+_LINE_NUMBER = re.compile(r" *\d+")
+_LEFT_OUT = re.compile(r"… \[?\+\d+ (?:char|line)")
+# The most columns that a version leaves free beside a file's lines, and beside a question or a plan.
+_FILE_MARGIN = 3
+_PROSE_MARGIN = 10
 _MAX_FOOTER_LINES = 12
 _MAX_LINES = 1000
 _COMMAND_TITLES = {"Bash command": "Bash", "PowerShell command": "PowerShell", "Monitor": "Monitor"}
@@ -43,13 +49,17 @@ _FILE_TITLES = {
 
 
 class Choices(Struct, frozen=True):
+    """A dialog's numbered choices."""
+
     labels: tuple[str, ...] = ()
-    """In the order of their numbers, from 1."""
+    """In the order of their numbers, from 1. Unmasked."""
     cursor: int | None = None
     are_checkboxes: bool = False
 
 
 class Screen(Struct, frozen=True, kw_only=True):
+    """The dialog at the bottom of a pane."""
+
     state: State
     call: Call
     """What the dialog itself tells. An MCP tool has the name that is drawn."""
@@ -64,12 +74,14 @@ class Screen(Struct, frozen=True, kw_only=True):
 
 def read_screen(text: str, columns: int) -> Screen | None:
     """`text` is `capture-pane -p` of a pane of that width. None unless it ends in a dialog."""
-    lines = [printable(line).rstrip() for line in text.rstrip().split("\n")[-_MAX_LINES:]]
+    lines = [
+        line.replace("\t", " ").rstrip(" ") for line in text.rstrip().split("\n")[-_MAX_LINES:]
+    ]
     hint = _last(lines, re.compile(f" {{1,2}}{_TYPING_HINT}.*"))
     is_blocked = hint is not None and _last(lines[hint:], _FIRST_CHOICE, whole=False) is None
     if is_blocked:
         lines = lines[:hint]
-    screen = _read_form(lines) or _read_menu(lines, columns)
+    screen = _read_form(lines, columns) or _read_menu(lines, columns)
     if screen is None or (
         screen.choices.labels and screen.choices.cursor is None and not is_blocked
     ):
@@ -99,11 +111,11 @@ def _read_menu(lines: list[str], columns: int) -> Screen | None:
         if edge is not None:
             columns = min(columns, len(above[edge]))
         if edge is not None and body and _QUESTION_TABS.match(body[0]):
-            return _read_question(body, items, cursor)
+            return _read_question(body, items, cursor, columns)
         choices = Choices(tuple(_label(item, columns - indent - 5) for item in items), cursor)
         if not any(label.startswith("Yes") for label in choices.labels):
             return None
-        return _read_plan(above, choices) or _read_permission(body, choices, columns, edge)
+        return _read_plan(above, choices, columns) or _read_permission(body, choices, columns, edge)
     return None
 
 
@@ -141,13 +153,16 @@ def _is_footer(lines: list[str]) -> bool:
 def _label(item: list[str], columns: int) -> str:
     """A line under a choice is more of its label, or a hint."""
     wrapped = takewhile(lambda pair: was_wrapped(*pair, columns), pairwise(item))
-    return mask(as_prose([item[0], *(below for _, below in wrapped)]))
+    return as_prose(mend([item[0], *(below for _, below in wrapped)], columns))
 
 
-def _read_question(body: list[str], items: list[list[str]], cursor: int | None) -> Screen:
+def _read_question(
+    body: list[str], items: list[list[str]], cursor: int | None, columns: int
+) -> Screen:
     are_checkboxes = _CHECKBOX.match(items[0][0]) is not None
-    labels = tuple(mask(_CHECKBOX.sub("", item[0], count=1)) for item in items)
-    question = as_prose(body[body.index("") :] if "" in body else body[1:])
+    labels = tuple(_CHECKBOX.sub("", item[0], count=1) for item in items)
+    asked = body[body.index("") :] if "" in body else body[1:]
+    question = as_prose(mend(asked, columns - _PROSE_MARGIN))
     return Screen(
         state=State.AWAITING_USER_QUESTION,
         call=describe(QUESTION_TOOL, question),
@@ -156,7 +171,7 @@ def _read_question(body: list[str], items: list[list[str]], cursor: int | None) 
     )
 
 
-def _read_form(lines: list[str]) -> Screen | None:
+def _read_form(lines: list[str], columns: int) -> Screen | None:
     """An MCP server's request for input, which has fields and no numbered choices."""
     edge = _last(lines, _EDGE)
     if edge is None:
@@ -166,12 +181,12 @@ def _read_form(lines: list[str]) -> Screen | None:
     if form is None:
         return None
     message = body[form.end() :].strip().partition("\n\n")[0].split("\n")
-    call = describe(None, as_prose(message), whole=False)
+    call = describe(None, as_prose(mend(message, columns - _PROSE_MARGIN)), whole=False)
     identity = _identity([form[0], *message])
     return Screen(state=State.AWAITING_USER_QUESTION, call=call, identity=identity)
 
 
-def _read_plan(above: list[str], choices: Choices) -> Screen | None:
+def _read_plan(above: list[str], choices: Choices, columns: int) -> Screen | None:
     edge = _last(above, _PLAN_EDGE)
     if not as_prose(above[edge or 0 :]).endswith("Would you like to proceed?"):
         return None
@@ -183,7 +198,8 @@ def _read_plan(above: list[str], choices: Choices) -> Screen | None:
     else:
         margin = above[top].index("╌") + 1
         shown = above[top + 1 : -1 if is_closed else None]
-        text = "\n".join(line[margin:].removesuffix("↓").rstrip() for line in shown)
+        rows = [line[margin:].removesuffix("↓").rstrip() for line in shown]
+        text = "\n".join(mend(rows, columns - _PROSE_MARGIN))
         call = describe(PLAN_TOOL, text if is_closed else f"{text}\n{CUT}", whole=is_closed)
     return Screen(
         state=State.AWAITING_PLAN_APPROVAL, call=call, identity=_identity(shown), choices=choices
@@ -205,13 +221,18 @@ def _read_permission(
     place = _QUEUE_PLACE.search(body[0])
     title = _QUEUE_PLACE.sub("", inner[0])
     heading = _trimmed(inner[1 : rules[0] if rules else asking])
-    boxed = inner[rules[0] + 1 : rules[1]] if len(rules) > 1 else None
-    call = _call_of(title, heading, boxed, columns - 2)
+    boxed = inner[rules[0] + 1 : rules[-1]] if len(rules) > 1 else None
+    kind = re.split(r" ·| \(", title)[0]
+    if kind in _FILE_TITLES:
+        notes = inner[rules[-1] + 1 : asking] if rules else []
+        call = _file_call(kind, heading, boxed or [], as_prose(notes), columns - 2)
+    else:
+        call = _call_of(kind, heading, boxed, columns - 2)
     is_withheld = _WITHHELD in as_prose([*heading, *(boxed or ())])
     if is_withheld:
         # A command may hold those words too, so only a bare notice counts as nothing shown.
-        is_withheld = call.text.startswith("(") and call.text.endswith(")")
-        call = Call(call.tool) if is_withheld else replace(call, whole=False)
+        is_withheld = call.raw_text.startswith("(") and call.raw_text.endswith(")")
+        call = replace(call, raw_text="" if is_withheld else call.raw_text, whole=False)
     return Screen(
         state=State.AWAITING_PERMISSION,
         call=call,
@@ -239,14 +260,50 @@ def _read_topless(inner: list[str], rules: list[int], question: str, choices: Ch
     )
 
 
+def _file_call(title: str, heading: list[str], rows: list[str], note: str, columns: int) -> Call:
+    """A write or an edit. `note` stands below the change, and may say that not all of it is shown."""
+    tool = _FILE_TITLES[title]
+    # After the path comes what is done to a notebook's cell, or why no change is drawn.
+    path_ends = len(heading) - (tool == "NotebookEdit") if rows else 1
+    path, _ = unwrap(heading[:path_ends], columns)
+    cell = heading[path_ends:] if rows else []
+    is_diff = title == "Overwrite file" or tool == "Edit" or as_prose(cell).startswith("Replace")
+    change = "\n".join([*cell, *_file_lines(rows, columns, is_diff=is_diff), *filter(None, [note])])
+    is_cut = CUT in path or "show" in note or _LEFT_OUT.search(change)
+    return replace(
+        describe(tool, path, whole=bool(path and rows) and not is_cut), raw_change=change
+    )
+
+
+def _file_lines(rows: list[str], columns: int, *, is_diff: bool) -> list[str]:
+    """Undoes the wrapping. A row that continues a line has no number, and in a diff repeats its sign."""
+    first = _LINE_NUMBER.match(rows[0]) if rows else None
+    if first is None:
+        return rows
+    numbers = first.end()
+    gutter = numbers + 1 + is_diff
+    starts = [index for index, row in enumerate(rows) if row[:numbers].strip()]
+    lines = []
+    for start, end in pairwise([*starts, len(rows)]):
+        parts = mend([row[gutter:] for row in rows[start:end]], columns - gutter - _FILE_MARGIN)
+        rest = "".join(f" {part.removeprefix(' ')}" for part in parts[1:])
+        lines.append(rows[start][:gutter] + parts[0] + rest)
+    return lines
+
+
+def _description(heading: list[str], columns: int) -> str:
+    said = as_prose(mend(heading, columns - 2))
+    if tip := _TIP.match(said):
+        said = said[tip.end() :]
+    return "" if said == _NO_DESCRIPTION else said
+
+
 def _call_of(title: str, heading: list[str], boxed: list[str] | None, columns: int) -> Call:
-    title = re.split(r" ·| \(", title)[0]
-    if tool := _FILE_TITLES.get(title):
-        path, _ = unwrap(heading[:-1] if tool == "NotebookEdit" else heading, columns)
-        return describe(tool, path, whole=bool(path) and CUT not in path)
     text, is_certain = unwrap(boxed or [], columns)
     if tool := _COMMAND_TITLES.get(title):
-        return describe(tool, text, whole=is_certain and bool(text))
+        return describe(
+            tool, text, whole=is_certain and bool(text), description=_description(heading, columns)
+        )
     is_certain &= CUT not in text
     if title == "Fetch" and text.startswith("url:"):
         url, prompt, _ = as_prose(boxed or []).removeprefix("url:").partition(" prompt:")

@@ -1,6 +1,7 @@
 """Which call a waiting agent waits on. The dialog on the screen wins over the transcript."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -22,7 +23,8 @@ from tmux_lookout.model.record import State
 _WRITE_DELAY = 0.2
 # Of several open calls the first may just be running. Give the dialog time to be drawn.
 _DRAW_DELAY = 0.7
-_FILE_TOOLS = ("Read", "Write", "Edit", "NotebookEdit")
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_FILE_TOOLS = ("Read", *_WRITING_TOOLS)
 _APPROVAL = re.compile(r"approve ([\w.-]+)(?:: (.*))?", re.DOTALL)
 
 
@@ -66,16 +68,18 @@ def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | 
             return replace(next_in_line, whole=False)
         return drawn
     if screen.visible_end is not None:
-        same = {
+        same = _only(
             call
             for call in open_calls
             if call.ink.endswith(screen.visible_end) and drawn.tool in (None, call.tool)
-        }
+        )
         # A hook may have changed the part that we cannot see.
-        return replace(same.pop(), whole=False) if len(same) == 1 else drawn
-    same = {call for call in open_calls if _is_drawn_as(call, drawn)}
-    if len(same) == 1:
-        return same.pop()
+        return replace(same, whole=False) if same else drawn
+    if same := _only(call for call in open_calls if _is_drawn_as(call, drawn)):
+        # Only the screen has the change, so only the screen can say whether that is all there.
+        is_whole = same.whole and (drawn.whole or same.tool not in _WRITING_TOOLS)
+        said = drawn.raw_description or same.raw_description
+        return replace(same, whole=is_whole, raw_change=drawn.raw_change, raw_description=said)
     if drawn.tool is None:
         is_form = screen.state is State.AWAITING_USER_QUESTION
         running = (each.call.tool for standing in _standings(activity) for each in standing.calls)
@@ -83,6 +87,12 @@ def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | 
         return replace(drawn, tool=askers.pop()) if len(askers) == 1 else drawn
     named = [name for name in activity.mcp_tools if _is_named(name, drawn.tool)] if activity else []
     return replace(drawn, tool=named[0]) if len(named) == 1 else drawn
+
+
+def _only(calls: Iterable[Call]) -> Call | None:
+    """One of them, if they all ask the same."""
+    different = {(call.tool, call.raw_text, call.whole): call for call in calls}
+    return different.popitem()[1] if len(different) == 1 else None
 
 
 def _standings(activity: Activity | None) -> list[Standing]:

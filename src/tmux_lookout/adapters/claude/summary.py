@@ -28,14 +28,19 @@ _MAIN_ARGUMENT = {
 }
 
 
-def describe(tool: str | None, text: str, *, whole: bool = True) -> Call:
-    return make_call(tool, text, whole=whole, by_title=tool == PLAN_TOOL)
+def describe(tool: str | None, text: str, *, whole: bool = True, description: str = "") -> Call:
+    return make_call(tool, text, whole=whole, description=description, has_title=tool == PLAN_TOOL)
 
 
 def describe_input(tool: str, arguments: Any) -> Call:
     """A call as the transcript gives it."""
     text = _text_of(tool, arguments) if isinstance(arguments, dict) else None
-    return describe(tool, text) if isinstance(text, str) else describe(tool, "", whole=False)
+    if not isinstance(text, str):
+        return describe(tool, "", whole=False)
+    said = arguments.get("description") if _MAIN_ARGUMENT.get(tool) == "command" else None
+    # The dialog draws only the first of the places that `replace_all` changes.
+    is_whole = not (tool == "Edit" and arguments.get("replace_all"))
+    return describe(tool, text, whole=is_whole, description=said if isinstance(said, str) else "")
 
 
 def is_mcp(tool: object) -> bool:

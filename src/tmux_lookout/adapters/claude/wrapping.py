@@ -31,6 +31,18 @@ def as_prose(lines: list[str]) -> str:
     return " ".join(filter(None, (line.strip().removeprefix(_GUTTER).strip() for line in lines)))
 
 
+def mend(lines: list[str], columns: int) -> list[str]:
+    """Joins the lines between which a word was split, since half a secret would not be masked."""
+    mended = lines[:1]
+    for above, below in pairwise(lines):
+        rest = below.lstrip(f" {_GUTTER}")
+        if rest and _is_split(above.strip(), rest, columns):
+            mended[-1] += rest
+        else:
+            mended.append(below)
+    return mended
+
+
 def was_wrapped(above: str, below: str, columns: int) -> bool:
     """Whether the first word of `below` had no room at the end of `above`."""
     indent = len(below) - len(below.lstrip(" "))
@@ -44,12 +56,16 @@ def _joint(above: str, below: str, columns: int, *, may_break: bool) -> tuple[st
     if below.startswith(" "):
         # Newer versions carry the space over to the next line. More than one is an indent.
         return "\n" if may_break and below.startswith("  ") else "", not may_break
-    # Only a word longer than the line is split. A wide character can leave a column free.
-    is_full = _width(above) + _width(below[0]) > columns
-    if is_full and _width(above.rpartition(" ")[2] + below.partition(" ")[0]) >= columns:
+    if _is_split(above, below, columns):
         return "", False
     # A line break taken for a space would pass a second command off as an argument.
     return ("\n", False) if may_break else (" ", True)
+
+
+def _is_split(above: str, below: str, columns: int) -> bool:
+    """Only a word longer than the line is split. A wide character can leave a column free."""
+    is_full = _width(above) + _width(below[0]) > columns
+    return is_full and _width(above.rpartition(" ")[2] + below.partition(" ")[0]) >= columns
 
 
 def _width(text: str) -> int:
