@@ -33,35 +33,35 @@ def test_next_goes_round_the_queue_and_back_returns(client, tmux):
     client.shows("◆ 3 a0")
     client.shows("✓ 1")
     for agent in (first, second, menu, done, first):
-        lands(tmux, client, "g", agent.pane)
+        lands(tmux, client, "A", agent.pane)
     lands(tmux, client, "G", "%0")
 
 
 def test_next_goes_onward_when_the_last_one_has_left_the_queue(client, tmux):
     first, second, third = waiters(tmux, client, {}, {}, {})
-    lands(tmux, client, "g", first.pane)
-    lands(tmux, client, "g", second.pane)
+    lands(tmux, client, "A", first.pane)
+    lands(tmux, client, "A", second.pane)
     second.set("busy")
     client.shows("◆ 2")
-    lands(tmux, client, "g", third.pane)
+    lands(tmux, client, "A", third.pane)
     lands(tmux, client, "G", "%0")
 
 
 def test_a_new_round_starts_at_the_head(client, tmux):
     first, second, _ = waiters(tmux, client, {}, {}, {})
-    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "A", first.pane)
     lands(tmux, client, "2", second.pane)
-    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "A", first.pane)
     lands(tmux, client, "G", second.pane)
 
 
 def test_a_round_ends_when_the_queue_runs_empty(client, tmux):
     (first,) = waiters(tmux, client, {})
-    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "A", first.pane)
     first.set("busy")
     client.loses("◆")
     (second,) = waiters(tmux, client, {})
-    lands(tmux, client, "g", second.pane)
+    lands(tmux, client, "A", second.pane)
     lands(tmux, client, "G", first.pane)
 
 
@@ -70,7 +70,7 @@ def test_only_the_client_that_pressed_moves(client, tmux):
     tmux.tmux("new-session", "-d", "-t", "main", "-s", "twin")
     presser = tmux.attach("twin")
     client.type("x")
-    lands(tmux, presser, "g", agent.pane)
+    lands(tmux, presser, "A", agent.pane)
     assert tmux.pane_of(client) == "%0"
     client.type("x")
     lands(tmux, presser, "G", "%0")
@@ -81,7 +81,7 @@ def test_zoom_and_copy_mode(client, tmux):
     (agent,) = waiters(tmux, client, {"where": ("split-window", "-d", "-t", "%0")})
     tmux.tmux("copy-mode", "-t", agent.pane, ";", "copy-mode", "-t", "%0")
     tmux.tmux("resize-pane", "-Z", "-t", "%0")
-    lands(tmux, client, "g", agent.pane)
+    lands(tmux, client, "A", agent.pane)
     assert tmux.format("#{window_zoomed_flag}#{pane_in_mode}", agent.pane) == "10"
 
 
@@ -89,16 +89,16 @@ def test_a_pane_that_has_just_died_is_skipped(client, tmux):
     first, second = waiters(tmux, client, {}, {})
     tmux.watcher().suspend()
     tmux.tmux("kill-pane", "-t", first.pane)
-    lands(tmux, client, "g", second.pane)
+    lands(tmux, client, "A", second.pane)
 
 
 def test_it_says_when_there_is_nowhere_to_go(client, tmux):
-    for key, said in [("g", "nobody waits"), ("G", "nowhere to go back"), ("W", "no agents")]:
+    for key, said in [("A", "nobody waits"), ("G", "nowhere to go back"), ("W", "no agents")]:
         client.press(key)
         client.shows(said)
     (agent,) = waiters(tmux, client, {})
-    lands(tmux, client, "g", agent.pane)
-    client.press("g")
+    lands(tmux, client, "A", agent.pane)
+    client.press("A")
     client.shows("nobody else waits")
 
 
@@ -108,12 +108,12 @@ def test_a_job_opens_in_the_same_window_each_time(client, tmux):
     folder = tmux.home / ".claude-work"
     job = {"where": None, "kind": "bg", "jobId": "0f421fa5", "config_dir": folder}
     waiters(tmux, client, job)
-    client.press("g")
+    client.press("A")
     client.shows(f"[attach 0f421fa5] in [{folder}]")
     pane = tmux.pane_of(client)
     client.shows("◆ permission  a0")
     lands(tmux, client, "G", "%0")
-    lands(tmux, client, "g", pane)
+    lands(tmux, client, "A", pane)
     assert tmux.format("#{session_windows}") == "2"
 
 
@@ -164,22 +164,22 @@ def test_snooze_takes_a_wait_out_of_the_queue_until_it_changes(client, tmux):
     first, second = waiters(tmux, client, {}, {})
     tmux.lookout("snooze", "a0")
     client.shows("◆ 2 a1")
-    lands(tmux, client, "g", second.pane)
-    client.press("g")
+    lands(tmux, client, "A", second.pane)
+    client.press("A")
     client.shows("nobody else waits")
     assert "(snoozed)" in tmux.lookout().stdout
     first.set("busy")
     tmux.record(first.pid, group="working")
     first.wait()
     tmux.record(first.pid, group="waiting")
-    lands(tmux, client, "g", first.pane)
+    lands(tmux, client, "A", first.pane)
 
 
 def test_the_snooze_key_toggles(client, tmux):
     tmux.tmux("set", "-g", "@lookout-key-snooze", "Z")
-    until(lambda: "lookout" in tmux.tmux("list-keys", "-T", "prefix", "Z", check=False))
+    until(lambda: "lookout-snooze" in tmux.tmux("list-keys"))
     (agent,) = waiters(tmux, client, {})
-    lands(tmux, client, "g", agent.pane)
+    lands(tmux, client, "A", agent.pane)
     client.press("Z")
     client.shows("(snoozed)")
     client.press("Z")

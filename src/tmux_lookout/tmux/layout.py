@@ -1,5 +1,6 @@
 """A server's panes and clients at one instant."""
 
+import os
 from typing import NamedTuple
 
 from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
@@ -12,8 +13,9 @@ class Pane(NamedTuple):
     columns: int
     tty: str
     target: str
-    caption: str
-    """Its window's name and its title, which tend to change when another program takes over."""
+    title: str
+    window_name: str
+    """Like the title, it tends to change when another program takes over the pane."""
 
 
 class Client(NamedTuple):
@@ -25,15 +27,17 @@ class Client(NamedTuple):
     columns: int
     rows: int
     active_at: int
+    """When it was attached or last typed in."""
     focused: bool
     is_control: bool
     terminal: str
-    is_shadowed: bool = False
+    created_at: int = 0
+    shares_name: bool = False
     """A suspended client has the same name, and tmux would pick that one."""
 
     def option(self, flag: str) -> tuple[str, ...]:
         """Names it to tmux, which with no name takes the client that was typed in last."""
-        return () if self.is_shadowed else (flag, self.name)
+        return () if self.shares_name else (flag, self.name)
 
 
 class Layout(NamedTuple):
@@ -45,60 +49,63 @@ class Layout(NamedTuple):
 
 EMPTY = Layout({}, ())
 
-_PANES = (
-    "P\t#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t"
-    "#{session_name}:#{window_index}.#{pane_index}\t#{window_name} #{pane_title}"
+# Each kind of row has a random tag, because a window's name can hold a newline and look like a row.
+_PANE, _CLIENT, _OUTLINE = (f"{os.urandom(4).hex()}\t" for _ in range(3))
+_LIST_PANES = (
+    *("list-panes", "-a", "-F"),
+    _PANE + "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t"
+    "#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}\t#{window_name}",
 )
-_CLIENTS = (
-    "C\t#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t#{client_width}\t"
-    "#{client_height}\t#{client_activity}\t#{client_flags}\t#{client_termname}"
+_LIST_CLIENTS = (
+    *("list-clients", "-F"),
+    _CLIENT + "#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t"
+    "#{client_width}\t#{client_height}\t#{client_activity}\t#{client_created}\t"
+    "#{E:##{LOOKOUT_TYPED_#{client_pid}#}}\t#{client_flags}\t"
+    # From 3.7, only this list names suspended clients.
+    "#{S:#{session_attached_list}#,}\t#{client_termname}",
 )
-_LIST_OUTLINE = ("list-sessions", "-F", "O\t#{session_name}#{W: #{window_index}#{window_layout}}")
-_LIST_CLIENTS = ("list-clients", "-F", _CLIENTS)
+_LIST_OUTLINE = (
+    *("list-sessions", "-F"),
+    _OUTLINE + "#{session_name}#{W: #{window_index}#{window_layout}}",
+)
 
 
 def read(server: Server) -> Layout:
-    lines = _lines(server, ("list-panes", "-a", "-F", _PANES), _LIST_OUTLINE, _LIST_CLIENTS)
+    lines = _lines(server, _LIST_PANES, _LIST_OUTLINE, _LIST_CLIENTS)
     panes: dict[str, Pane] = {}
-    for line in lines:
-        row = line.split("\t", 7)
+    for row in (row.split("\t", 7) for row in _rows(lines, _PANE)):
         # Grouped sessions and linked windows list a pane again.
-        if row[0] == "P" and len(row) == 8 and row[1] not in panes:
-            panes[row[1]] = Pane(row[1], int(row[2]), row[3], int(row[4]), *row[5:])
-    return Layout(panes, _clients(lines), _outline(lines))
+        if len(row) == 8 and row[0] not in panes:
+            panes[row[0]] = Pane(row[0], int(row[1]), row[2], int(row[3]), *row[4:])
+    return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 
 def glance(server: Server, *also: Command) -> tuple[str, tuple[Client, ...], list[str]]:
     """The outline, the clients, and the lines that the `also` commands print in the same call."""
     lines = _lines(server, *also, _LIST_OUTLINE, _LIST_CLIENTS)
-    return _outline(lines), _clients(lines), [x for x in lines if x[:2] not in ("O\t", "C\t")]
-
-
-def _outline(lines: list[str]) -> str:
-    return "".join(line for line in lines if line.startswith("O\t"))
+    others = [line for line in lines if not line.startswith((_OUTLINE, _CLIENT))]
+    return "".join(_rows(lines, _OUTLINE)), _clients(lines), others
 
 
 def read_clients(server: Server) -> tuple[Client, ...]:
     return _clients(_lines(server, _LIST_CLIENTS))
 
 
+def _rows(lines: list[str], tag: str) -> list[str]:
+    return [line.removeprefix(tag) for line in lines if line.startswith(tag)]
+
+
 def _clients(lines: list[str]) -> tuple[Client, ...]:
-    rows = [line.split("\t", 10)[1:] for line in lines if line.startswith("C\t")]
-    suspended = {row[0] for row in rows if "suspended" in row[8]}
-    return tuple(
-        _client(*row)._replace(is_shadowed=row[0] in suspended)
-        for row in rows
-        if "suspended" not in row[8]
-    )
-
-
-def _client(name: str, pid: str, tty: str, session: str, pane: str, *rest: str) -> Client:
-    columns, rows, active_at = (int(number or 0) for number in rest[:3])
-    flags, terminal = rest[3:]
-    focused, is_control = "focused" in flags, "control-mode" in flags
-    return Client(
-        name, int(pid), tty, session, pane, columns, rows, active_at, focused, is_control, terminal
-    )
+    clients = []
+    for row in _rows(lines, _CLIENT):
+        name, pid, tty, session, pane, *numbers, flags, all_names, terminal = row.split("\t", 12)
+        columns, rows, active_at, created_at, typed_at = (int(each or 0) for each in numbers)
+        if "suspended" not in flags:
+            place = (name, int(pid), tty, session, pane, columns, rows)
+            state = (max(active_at, typed_at), "focused" in flags, "control-mode" in flags)
+            shares_name = all_names.split(",").count(name) > 1
+            clients.append(Client(*place, *state, terminal, created_at, shares_name))
+    return tuple(clients)
 
 
 def _lines(server: Server, *commands: Command) -> list[str]:

@@ -1,5 +1,6 @@
 """Takes a client to a pane, keeping the same books as the next key does (see lookout.conf)."""
 
+from tmux_lookout.tmux import panes
 from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.server import Server
@@ -28,6 +29,21 @@ def go(server: Server, client: Client, pane: str) -> None:
     )
 
 
+def select(server: Server, pane: str) -> None:
+    """Makes it its session's current pane, out of copy mode, for a client that is yet to attach."""
+    server.run(
+        ("copy-mode", "-q", "-t", pane),
+        ("select-window", "-t", pane),
+        ("select-pane", "-Z", "-t", pane),
+    )
+
+
+def here(server: Server) -> tuple[str, str]:
+    """The client's name and the session that this process runs in, or else the latest ones."""
+    name, _, session = server.expand("#{client_name}\t#{session_id}").partition("\t")
+    return name, session
+
+
 def window_for(
     server: Server, purpose: str, name: str, command: list[str], session: str, *, anew: bool = False
 ) -> str:
@@ -41,7 +57,7 @@ def window_for(
         pane, rest = line.split(" ", 1)
         if rest == f"0 {purpose}":
             if anew:
-                server.run(("respawn-pane", "-k", "-t", pane, "--", "env", *command))
+                panes.respawn(server, pane, ("env", *command))
             return pane
     # Given several words, tmux runs them without a shell.
     new_window = ("new-window", "-d", "-t", f"{session}:", "-n", _window_name(name))

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -13,21 +14,15 @@ from tmux_lookout.model.record import QUEUED_GROUPS, Group
 from tmux_lookout.system import durations, text
 from tmux_lookout.tmux.server import Server
 
-_STYLES = {
-    Group.WAITING: "fg=colour16,bg=colour220,bold",
-    Group.TROUBLE: "fg=colour231,bg=colour160,bold",
-    Group.DONE: "fg=colour231,bg=colour25",
-    Group.WORKING: "default",
-    Group.IDLE: "default",
-}
 DEFAULTS = {
     "show": "status borders tabs",
-    "key-next": "g",
+    "key-next": "A g",
     "key-back": "G",
     "key-pick": "W",
+    "key-board": "B",
     "key-snooze": "off",
     **{f"icon-{group}": icon for group, icon in wording.ICONS.items()},
-    **{f"style-{group}": style for group, style in _STYLES.items()},
+    **{f"style-{group}": style.for_tmux() for group, style in wording.STYLES.items()},
     "config-dirs": "",
     "stall-after": "10m",
     "alert": "bell desktop",
@@ -48,6 +43,7 @@ _COLOUR = (
     r"(?:bright)?(?:black|red|green|yellow|blue|magenta|cyan|white)|default|terminal|#[0-9a-f]{6}"
     r"|colou?r(?:1?\d?\d|2[0-4]\d|25[0-5])"
 )
+_THEME_COLOUR = "theme(?:black|white|lightgrey|darkgrey|green|yellow|red|blue|cyan|magenta)"
 _ATTRIBUTE = (
     r"default|none|(?:no)?(?:bright|bold|dim|blink|reverse|hidden|italics|overline|strikethrough"
     r"|(?:double-|curly-|dotted-|dashed-)?underscore)"
@@ -56,9 +52,11 @@ T = TypeVar("T")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    """The values of all the options."""
+
     show: frozenset[str]
-    keys: dict[str, str]
-    """The key of each action that has one."""
+    keys: dict[str, tuple[str, ...]]
+    """The keys of each action that has any."""
     icons: dict[Group, str]
     styles: dict[Group, str]
     config_dirs: tuple[str, ...]
@@ -77,10 +75,11 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 def read(server: Server) -> Settings:
     answers = server.ask(*(("show-options", "-gqv", f"@lookout-{name}") for name in DEFAULTS))
-    return parse({name: "\n".join(lines) for name, lines in zip(DEFAULTS, answers, strict=True)})
+    values = {name: "\n".join(lines) for name, lines in zip(DEFAULTS, answers, strict=True)}
+    return parse(values, has_themes=lambda: server.at_least("3.8"))
 
 
-def parse(values: Mapping[str, str]) -> Settings:
+def parse(values: Mapping[str, str], has_themes: Callable[[], bool] = lambda: True) -> Settings:
     problems = []
     # The one setting that matters with no tmux to hold it.
     if not values.get("stall-after"):
@@ -96,12 +95,12 @@ def parse(values: Mapping[str, str]) -> Settings:
             problems.append(f"@lookout-{name} is {shown}: {error}")
             return reader(DEFAULTS[name])
 
-    keys = {action: get(f"key-{action}", _key) for action in ("next", "back", "pick", "snooze")}
+    keys = {name[4:]: get(name, _keys) for name in DEFAULTS if name.startswith("key-")}
     return Settings(
         show=get("show", _some_of("show", "status", "borders", "tabs", "titles")),
-        keys={action: key for action, key in keys.items() if key},
+        keys={action: names for action, names in keys.items() if names},
         icons={group: get(f"icon-{group}", _icon) for group in Group},
-        styles={group: get(f"style-{group}", _style) for group in Group},
+        styles={group: get(f"style-{group}", partial(_style, has_themes)) for group in Group},
         config_dirs=get("config-dirs", _folders),
         stall_after=get("stall-after", stall_time),
         alert=get("alert", _some_of("alert", *_CHANNELS)),
@@ -149,20 +148,28 @@ def _switch(value: str) -> bool:
     return value.lower() in _ON
 
 
-def _key(value: str) -> str | None:
-    if len(value.split()) > 1:
-        raise ValueError("name one key, such as g or C-g, or write off")
-    return None if len(value) > 1 and value.lower() in _OFF else value
+def _keys(value: str) -> tuple[str, ...]:
+    if len(value) > 1 and value.lower() in _OFF:
+        return ()
+    # The comma is a key too.
+    words = ([word] if re.fullmatch("(.-)*,", word) else _split(word) for word in value.split())
+    keys = tuple(dict.fromkeys(key for word in words for key in word))
+    if "prefix" in keys:
+        raise ValueError("name the keys that follow the prefix, such as A or C-g, or write off")
+    return keys
 
 
 def _icon(value: str) -> str:
     return text.cut(value, 8)
 
 
-def _style(value: str) -> str:
+def _style(has_themes: Callable[[], bool], value: str) -> str:
     parts = _split(value.removeprefix("#[").removesuffix("]").lower())
-    if not all(re.fullmatch(f"(?:fg|bg|us)=(?:{_COLOUR})|{_ATTRIBUTE}", part) for part in parts):
+    valid = f"(?:fg|bg|us)=(?:{_COLOUR}|{_THEME_COLOUR})|{_ATTRIBUTE}"
+    if not all(re.fullmatch(valid, part) for part in parts):
         raise ValueError("write a tmux style such as fg=black,bg=colour220,bold or bg=#ffd700")
+    if any("=theme" in part for part in parts) and not has_themes():
+        raise ValueError("theme colours need tmux 3.8: write green for themegreen")
     return ",".join(parts)
 
 

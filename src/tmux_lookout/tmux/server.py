@@ -1,10 +1,13 @@
-"""Runs commands on one tmux server."""
+"""The one place that starts tmux. The other modules of this package name its operations."""
 
+import contextlib
 import functools
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NoReturn
 
 import libtmux
 
@@ -16,8 +19,8 @@ OLDEST = "3.2a"
 # One call carries about 16 kB and, in newer versions, 1,000 arguments.
 _MAX_BYTES = 14_000
 _MAX_ARGUMENTS = 900
-_DIVIDER = "==lookout-divider=="
 _ESCAPED_DOLLAR = re.compile(r"\\(?=\$[A-Za-z_{])")
+_SPECIAL = re.compile(r'["$\\~\x00-\x1f\x7f]')
 
 
 class TmuxError(LookoutError):
@@ -29,6 +32,8 @@ class NoServer(TmuxError):
 
 
 class Server:
+    """The tmux server on one socket. Text goes to it and comes back as UTF-8, in any locale."""
+
     def __init__(self, socket: str) -> None:
         self.socket = socket
         self.program = shutil.which("tmux")
@@ -39,25 +44,36 @@ class Server:
 
     def run(self, *commands: Command) -> list[str]:
         """Runs the commands in as few calls as will hold them, and returns the lines printed."""
-        return [line for arguments in _calls(commands) for line in self._call(arguments)]
+        return self._unescaped([line for call in _calls(commands) for line in self._call(call)])
 
     def start(self, command: Command) -> list[str]:
         """Runs a `new-session`, for which tmux starts the server if there is none."""
         return self._call(next(_calls([command])), flags="-u")
 
+    def attach(self, target: str, *then: Command) -> NoReturn:
+        """Replaces this process with a client that shows `target`."""
+        arguments = next(_calls([("attach-session", "-t", target), *then]))
+        # -u, because ssh seldom passes the locale on.
+        os.execlp("tmux", "tmux", "-u", "-S", self.socket, *arguments)
+
     def ask(self, *commands: Command) -> list[list[str]]:
         """Like `run`, with each command's lines apart."""
-        divider = ("display-message", "-p", _DIVIDER)
+        divider = os.urandom(8).hex()  # new each time, so that no pane can show it
+        divide = ("display-message", "-p", divider)
         answers: list[list[str]] = [[]]
-        for line in self.run(*(each for command in commands for each in (command, divider))):
-            if line == _DIVIDER:
-                answers.append([])
-            else:
-                answers[-1].append(line)
+        for call in _calls(each for command in commands for each in (command, divide)):
+            for line in self._call(call):
+                if line == divider:
+                    answers.append([])
+                else:
+                    answers[-1].append(line)
         # A client exits with 0 if its server ends meanwhile, or if 3.2a quietly misses a target.
         if len(answers) <= len(commands):
             raise TmuxError("tmux broke off its answer: try again")
-        return answers[:-1]
+        return [
+            lines if command[0] == "capture-pane" else self._unescaped(lines)
+            for command, lines in zip(commands, answers, strict=False)
+        ]
 
     def expand(self, template: str) -> str:
         return "\n".join(self.run(("display-message", "-p", template)))
@@ -81,10 +97,13 @@ class Server:
         done = self._tmux.cmd(flags, *arguments)
         if done.returncode:
             raise self._error(" ".join(done.stderr))
-        # tmux 3.4 alone prints a backslash before what looks like a shell variable.
-        if any("\\$" in line for line in done.stdout) and self.version == "3.4":
-            return [_ESCAPED_DOLLAR.sub("", line) for line in done.stdout]
         return done.stdout
+
+    def _unescaped(self, lines: list[str]) -> list[str]:
+        """tmux 3.4 alone prints a backslash before what looks like a shell variable."""
+        if any("\\$" in line for line in lines) and self.version == "3.4":
+            return [_ESCAPED_DOLLAR.sub("", line) for line in lines]
+        return lines
 
     def _error(self, said: str) -> TmuxError:
         if "usage: tmux" in said:
@@ -94,6 +113,58 @@ class Server:
                 f"no tmux server runs on {self.socket}: start tmux, or name one with -S or -L"
             )
         return TmuxError(f"tmux said: {said}")
+
+
+class StandbyClient:
+    """A tmux client that is started ahead and waits for commands, which halves their delay.
+
+    libtmux cannot do this, since it starts a client for each call and gives it no input.
+    """
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._waiting: subprocess.Popen[bytes] | None = None
+
+    def stand_by(self, wanted: bool) -> None:
+        """A waiting client keeps the server from exiting, so have one only while users are attached."""
+        if wanted and self._waiting is None:
+            self._waiting = subprocess.Popen(
+                [self._server.program or "tmux", "-uN", "-S", self._server.socket, "source", "-"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        elif not wanted and self._waiting:
+            self._waiting.communicate()
+            self._waiting = None
+
+    def run(self, commands: Sequence[Command], meanwhile: Callable[[], object]) -> None:
+        """Like `Server.run`, for commands that print nothing and may safely run twice.
+
+        `meanwhile` is called while tmux works on them, or else just before.
+        """
+        client = self._waiting if commands else None
+        if client and client.stdin:
+            self._waiting = None
+            with contextlib.suppress(BrokenPipeError), client.stdin as pipe:
+                pipe.write(f"{script(*commands)}\n".encode(errors="surrogateescape"))
+        meanwhile()
+        if client is None or client.wait():
+            self._server.run(*commands)
+
+
+def script(*commands: Command) -> str:
+    """The commands as the text that tmux parses, in a file or as another command's argument."""
+
+    def quoted(word: str) -> str:
+        return '"' + _SPECIAL.sub(lambda match: f"\\{ord(match[0]):03o}", word) + '"'
+
+    return "\n".join(" ".join(map(quoted, command)) for command in commands)
+
+
+def path_text(path: str | os.PathLike[str]) -> str:
+    """A path, or another string from the system, as the text that gives tmux the same bytes."""
+    return os.fsencode(path).decode(errors="surrogateescape")
 
 
 def is_at_least(version: str, wanted: str) -> bool:
@@ -114,6 +185,8 @@ def _calls(commands: Iterable[Command]) -> Iterator[list[str]]:
     for command in commands:
         # A closing semicolon would end the command.
         words = [f"{word[:-1]}\\;" if word.endswith(";") else word for word in command]
+        # subprocess encodes arguments for the locale, which this undoes.
+        words = [os.fsdecode(word.encode(errors="surrogateescape")) for word in words]
         length = len(os.fsencode(" ".join(words))) + 3
         if call and (size + length > _MAX_BYTES or len(call) + len(words) > _MAX_ARGUMENTS):
             yield call

@@ -133,4 +133,4 @@ def check(server: Server, settings: Settings) -> Iterator[Finding]:
         yield Grade.OK, "the watcher answers"
     else:
         yield Grade.FAULT, "the watcher is of another version: run lookout start"
-    yield from ((Grade.FAULT, problem) for problem in keys.unavailable(server, settings.keys))
+    yield from keys.check(server, settings.keys)

@@ -49,8 +49,11 @@ WINDOW_PRESENCE = _presence(_WINDOW_HOOKS)
 PRESENCE = _presence(_SESSION_HOOKS) + WINDOW_PRESENCE
 
 
-def install(server: Server, wanted: bool) -> None:
-    """Sets or removes ours: globally, and wherever a session's or window's hook hides those."""
+def install(server: Server, wanted: bool) -> bool:
+    """Sets or removes ours: globally, and wherever a session's or window's hook hides those.
+
+    True if that changed anything.
+    """
     listed = _names(server.run(("show-hooks", "-g"), ("show-hooks", "-gw")))
     levels = [
         ({name: hooks[name] for name in hooks if name in listed}, flags, row)  # old tmux lacks some
@@ -68,7 +71,8 @@ def install(server: Server, wanted: bool) -> None:
             elif hook in there and not wanted:
                 yield "set-hook", "-u", *scope, hook
 
-    server.run(*(each for hooks, flags, _ in levels for each in edits(listed, hooks, "-g", *flags)))
+    changes = [each for hooks, flags, _ in levels for each in edits(listed, hooks, "-g", *flags)]
+    server.run(*changes)
     answers = server.ask(
         *(("list-sessions", "-F", row.format(_presence(hooks))) for hooks, _, row in levels)
     )
@@ -77,7 +81,10 @@ def install(server: Server, wanted: bool) -> None:
         for target in [target for target, digits in rows if str(int(not wanted)) in digits]:
             # Only beside a hook that is set there already: ours would hide the user's global one.
             own = _names(server.run(("show-hooks", *flags, "-t", target)))
-            server.run(*edits(own, hooks, *flags, "-t", target))
+            local = list(edits(own, hooks, *flags, "-t", target))
+            server.run(*local)
+            changes += local
+    return bool(changes)
 
 
 def _names(lines: list[str]) -> set[str]:

@@ -1,0 +1,67 @@
+"""Reads panes, and sends them keys."""
+
+import os
+from typing import NamedTuple
+
+from tmux_lookout.tmux.server import Command, NoServer, Server
+
+_OBSTACLES = {
+    "pane_in_mode": ("its pane is in copy mode", "leave that first"),
+    "pane_synchronized": ("its pane's keys go to other panes too", "turn synchronize-panes off"),
+    "pane_input_off": ("its pane takes no input", "turn that on with `select-pane -e`"),
+    "pane_dead": ("its pane's program has ended", "close the pane"),
+}
+_OBSTACLE_NAMES = "".join(f"#{{?{name},{name} ,}}" for name in _OBSTACLES)
+_ABOUT = "#{pane_tty} #{pane_pid} #{pane_width} #{cursor_x} #{cursor_y} #{alternate_on} "
+
+
+class Obstacle(NamedTuple):
+    """Why a key would not reach a pane's program, or not it alone."""
+
+    reason: str
+    cure: str
+
+
+class View(NamedTuple):
+    """One pane at one instant."""
+
+    lines: list[str]
+    tty: str
+    pid: int
+    columns: int
+    cursor_x: int
+    cursor_y: int
+    on_alternate_screen: bool
+    obstacle: Obstacle | None
+
+
+def capture(server: Server, *panes: str, colours: bool = False) -> list[str]:
+    """The screen of each pane. Raises TmuxError if one has gone."""
+    answers = server.ask(*(("capture-pane", "-ep" if colours else "-p", "-t", p) for p in panes))
+    return ["\n".join(lines) for lines in answers]
+
+
+def view(server: Server, pane: str) -> View:
+    lines, (about,) = server.ask(
+        ("capture-pane", "-p", "-t", pane),
+        ("display-message", "-p", "-t", pane, _ABOUT + _OBSTACLE_NAMES),
+    )
+    tty, *numbers, obstacles = about.split(" ", 6)
+    pid, columns, x, y, alternate = (int(number or 0) for number in numbers)
+    return View(lines, tty, pid, columns, x, y, bool(alternate), _first_obstacle(obstacles))
+
+
+def send_key(server: Server, pane: str, key: str) -> Obstacle | None:
+    """Sends the key unless there is an obstacle. tmux tests and sends in one step."""
+    tell, send = f"display -p -t {pane} '{_OBSTACLE_NAMES}'", f"send-keys -t {pane} {key}"
+    said = server.run(("if-shell", "-F", "-t", pane, _OBSTACLE_NAMES, tell, send))
+    return _first_obstacle("".join(said))
+
+
+def _first_obstacle(names: str) -> Obstacle | None:
+    return next((Obstacle(*_OBSTACLES[name]) for name in names.split()), None)
+
+
+def respawn(server: Server, pane: str, command: Command) -> None:
+    """Replaces the pane's program. Given several words, tmux runs them without a shell."""
+    server.run(("respawn-pane", "-k", "-t", pane, "--", *command))
