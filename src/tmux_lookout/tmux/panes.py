@@ -1,9 +1,8 @@
 """Reads panes, and sends them keys."""
 
-import os
 from typing import NamedTuple
 
-from tmux_lookout.tmux.server import Command, NoServer, Server
+from tmux_lookout.tmux.server import Command, Server
 
 _OBSTACLES = {
     "pane_in_mode": ("its pane is in copy mode", "leave that first"),
