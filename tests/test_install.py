@@ -98,7 +98,7 @@ def serve(box, conf):
 def assert_it_monitors(box):
     box.agent("api", "waiting")
     client = box.attach()
-    client.until(lambda: "◆ 1 api" in client.status, PATIENCE)
+    client.until(lambda: re.search("◆ 1.* api", client.status), PATIENCE)
     assert set(box.tmux("list-panes", "-aF", "#{pane_in_mode}").split()) == {"0"}
     assert box.watcher().cmdline()[0].startswith(str(box.home))
     box.env["PATH"] = f"{box.home}/.local/bin:{box.bin}"

@@ -75,11 +75,11 @@ def test_thirteen_simulated_agents_show_every_group_and_readable_dialogs(box, co
 
 def test_the_keys_lead_to_a_dialog_that_can_be_answered_and_the_agent_goes_on(box):
     terminal = begin(box)
-    terminal.press("g")
+    terminal.press("A")
     terminal.type("1")
     terminal.shows("running")
     terminal.shows("Refunds now round")
-    terminal.press("g")
+    terminal.press("A")
     terminal.shows("Ready to code?")
     terminal.type("\x1b[B\r")
     until(lambda: records(box)["search"]["state"] == "executing_tool")
@@ -102,7 +102,7 @@ def test_closing_a_pane_costs_only_that_agent(box):
     terminal = begin(box)
     pane = records(box)["emails"]["pane"]
     box.run("tmux", "-S", home_of_demo(box) / "tmux", "kill-pane", "-t", pane)
-    terminal.press("g")
+    terminal.press("A")
     terminal.type("3")
     terminal.shows("Interrupted")
 
@@ -119,6 +119,49 @@ def test_nothing_is_left(box, ending):
     assert terminal.process.wait(10) == (0 if ending == "detach" else 128 + ending)
     until(lambda: not any(map(is_alive, processes)))
     assert set(box.root.rglob("*")) == before
+
+
+@pytest.mark.parametrize("moment", ["set-up", "attached"])
+def test_its_server_ends_even_if_it_is_killed_and_its_socket_removed(box, moment):
+    if moment == "set-up":
+        box.customize_python("""
+            import sys, time
+            def stall(event, details):
+                if event == "subprocess.Popen" and "split-window" in str(details):
+                    time.sleep(99)
+            sys.addaudithook(stall)
+        """)
+        demo = box.spawn("lookout", "demo")
+        until(lambda: list(box.root.glob("lookout-demo-*/tmux")), 30)
+        until(
+            lambda: (
+                box.run("tmux", "-S", home_of_demo(box) / "tmux", "has", check=False).returncode
+                == 0
+            )
+        )
+    else:
+        demo = begin(box).process
+    server, *_ = processes_of_demo(box)
+    (home_of_demo(box) / "tmux").unlink()
+    demo.kill()
+    demo.wait()
+    until(lambda: not is_alive(server))
+
+
+def test_it_teaches_only_keys_that_a_real_install_has(tmux):
+    tmux.lookout("start")
+    terminal = begin(tmux)
+    terminal.shows("leave the demo")
+    taught = re.findall(r"Ctrl-b (\S)  ", terminal.text)
+    assert taught == ["A", "G", "W", "B", "d"]
+    for key in taught:
+        installed, in_demo = (
+            re.search(rf"-T prefix +{key} .*", listed)
+            for socket in (tmux.socket, home_of_demo(tmux) / "tmux")
+            for listed in [tmux.run("tmux", "-S", socket, "list-keys", "-T", "prefix").stdout]
+        )
+        assert installed[0].split() == in_demo[0].split()
+        assert key == "d" or "lookout" in installed[0]
 
 
 def test_inside_tmux_it_has_its_own_prefix_and_sees_nothing_of_the_users(tmux, client):

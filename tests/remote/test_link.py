@@ -43,7 +43,7 @@ def test_a_far_wait_is_shown_and_reached_and_survives_a_cut_link(here, far, sshd
     client.until(lambda: "api devbox:main:1.0" in client.status and "git push" in client.status)
     before = here.record(agent.pid, state="awaiting_permission", pane=agent.pane)
 
-    client.press("g")
+    client.press("A")
     until(lambda: far.tmux("list-clients", "-F", "#{pane_id}") == agent.pane)
     client.type("typed from afar")
     until(lambda: "typed from afar" in far.tmux("capture-pane", "-p", "-t", agent.pane))

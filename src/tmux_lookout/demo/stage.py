@@ -21,6 +21,7 @@ from tmux_lookout.demo import script
 from tmux_lookout.demo.player import Player
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Entry
+from tmux_lookout.tmux import options
 from tmux_lookout.tmux.scratch import IdlePane, ScratchServer
 from tmux_lookout.tmux.server import set_variable
 from tmux_lookout.watcher import lifecycle
@@ -28,11 +29,12 @@ from tmux_lookout.watcher import lifecycle
 _KEPT_VARIABLES = ("LANG", "LC_", "TERM", "COLORTERM", "PYTHONPATH", "LD_LIBRARY_PATH")
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 _SESSION, _WINDOW = next(iter(script.WINDOWS))
+_DEFAULT_KEYS = options.parse({}).keys
 _KEYS = (
-    ("g", "next", "next agent that needs you"),
-    ("G", "back", "back to where you were"),
-    ("W", "pick", "pick an agent"),
-    ("B", "board", "open the board"),
+    (_DEFAULT_KEYS["next"][0], "next", "next agent that needs you"),
+    (_DEFAULT_KEYS["back"][0], "back", "back to where you were"),
+    (_DEFAULT_KEYS["pick"][0], "pick", "pick an agent"),
+    (_DEFAULT_KEYS["board"][0], "board", "open the board"),
     ("d", "quit", "leave the demo"),
 )
 
@@ -74,10 +76,8 @@ def _set_up() -> Iterator[tuple[ScratchServer, Player]]:
         server.open(_SESSION, _WINDOW, (max(columns, 80), max(rows, 24)), shell)
         lifecycle.require_new_enough(server)
         server.set_options(_options(prefix))
-        server.run(
-            ("bind-key", "B", 'setenv -gh LOOKOUT_WISH board ; run -C "#{E:@lookout-wish}"'),
-            set_variable("LOOKOUT_SINCE", str(time.time() - script.WATCHED_FOR_MINUTES * 60)),
-        )
+        watched_since = time.time() - script.WATCHED_FOR_MINUTES * 60
+        server.run(set_variable("LOOKOUT_SINCE", str(watched_since)))
         agents = {
             pane.tty: scripted.in_home(home, int(pane.pid), name, script.SCRIPTS[name])
             for name, pane in _open_panes(server)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -22,14 +23,17 @@ class IdlePane(NamedTuple):
 
 
 class ScratchServer(Server):
-    """Reads no tmux.conf."""
+    """Reads no tmux.conf of the user's, and ends with this process, even if that is killed."""
 
     def open(
         self, session: str, window: str, size: tuple[int, int], command: Sequence[str]
     ) -> None:
         """Starts the server, with `command` in pane %0."""
         where = ("-s", session, "-n", window, "-x", str(size[0]), "-y", str(size[1]))
-        self.start(("-f", os.devnull, "new-session", "-d", *where, *command))
+        conf = Path(f"{self.socket}.conf")
+        until_we_end = f"while kill -0 {os.getpid()}; do sleep 1; done >/dev/null 2>&1"
+        conf.write_text(f"run-shell -b '{until_we_end}; kill #{{pid}}'\n")
+        self.start(("-f", str(conf), "new-session", "-d", *where, *command))
 
     def set_options(self, options: Mapping[str, str]) -> None:
         self.run(*(("set-option", "-g", name, value) for name, value in options.items()))
@@ -44,7 +48,7 @@ class ScratchServer(Server):
         return self._idle_pane("split-window", _SIDES[side], "-l", f"{percent}%", "-t", pane)
 
     def attach_command(self, session: str) -> list[str]:
-        """The server ends with this client, even if our process is killed."""
+        """The server ends with this client."""
         attach = ["attach-session", "-t", session, ";", "set", "-g", "exit-unattached", "on"]
         return ["tmux", "-u", "-S", self.socket, *attach]
 

@@ -22,8 +22,8 @@ def about(agents: Sequence[Agent], *, detail: bool) -> Message:
         return f"{text.cut(wording.name(agent), 40)}: {wording.state(agent)}"
 
     def more(agent: Agent) -> list[str]:
-        parts = (wording.place(agent), wording.detail(agent)) if detail else ()
-        return [text.cut(part, 120, keep_end=True) for part in parts if part]
+        parts = text.cut(wording.place(agent), 60, keep_end=True), wording.detail(agent, 120)
+        return [part for part in parts if part and detail]
 
     if len(agents) == 1:
         return Message(headline(agents[0]), " · ".join(more(agents[0])))
