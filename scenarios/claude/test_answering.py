@@ -1,9 +1,16 @@
-"""`lookout answer` on real dialogs. Each answer is checked by what it made Claude Code do."""
+"""`lookout answer` and the board on real dialogs. What Claude Code then does is the check."""
 
 import json
+import re
 import subprocess
+import time
+
+import pytest
 
 from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
+from tmux_lookout.board.card import CANNOT_READ
+from tmux_lookout.board.footer import LASTING
+from tmux_lookout.board.intent import PAUSE
 
 PERMISSION = "awaiting_permission"
 PLAN = ("awaiting_plan_approval", "ExitPlanMode", "Add a cache")
@@ -53,7 +60,9 @@ def test_an_edit_is_denied_and_allowed(stage, witness):
     for flag, group, text in (("--deny", "idle", "hello\n"), ("--allow", "done", "bye\n")):
         edit = call("Edit", LATE, file_path=str(note), old_string="hello", new_string="bye")
         claude.play(call("Read", file_path=str(note)), edit)
-        answer(claude, witness.sees_dialog(claude, PERMISSION, "Edit", "note.txt"), flag)
+        record = witness.sees_dialog(claude, PERMISSION, "Edit", "note.txt")
+        assert record["dialog"]["text"] == "note.txt\n1 -hello\n1 +bye"
+        answer(claude, record, flag)
         witness.sees(claude, "idle_repl", group=group)
         assert note.read_text() == text
     claude.shows("manual mode on")
@@ -100,3 +109,128 @@ def test_two_answers_at_once_leave_the_next_queued_dialog_alone(stage, witness):
     rivals = [stage.box.spawn(*command, stderr=subprocess.DEVNULL) for _ in range(2)]
     assert sorted(rival.wait(30) for rival in rivals) == [0, 1]
     witness.sees_dialog(claude, PERMISSION, "Read", second)
+
+
+SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 35)], ids=["80x24", "120x35"])
+SENDS = "Enter sends it"
+
+
+def over(claude, size):
+    """A client of that size whose keys go to the agent's pane, unless the board's popup takes them."""
+    client = claude.box.attach(columns=size[0], rows=size[1])
+    claude.box.tmux("select-window", "-t", claude.pane)
+    return client
+
+
+def open_board(client, offering="y allow"):
+    client.press("B")
+    client.shows(offering, 30)
+
+
+def confirm(client, key):
+    client.type(key)
+    client.shows(SENDS)
+    client.type("\r")
+
+
+def type_keys(client, keys, pause):
+    """After a pause, so that they do not count as more of the keys before them."""
+    time.sleep(PAUSE)
+    for key in keys:
+        client.type(key)
+        time.sleep(pause)
+
+
+@SIZES
+def test_only_a_confirmed_proposal_answers_on_the_board(stage, witness, size):
+    claude = stage.start("api")
+    client = over(claude, size)
+    made = stage.folder("api") / "made"
+    claude.play(bash("touch made", gap=LATE), bash("touch second", gap=LATE))
+    asked = witness.sees_dialog(claude, PERMISSION, "Bash", "touch made")["dialog"]
+    open_board(client)
+    for keys, pause in (
+        (["\x02", "3", "\r"], 0.2),
+        ("yes\r", 0.15),
+        ("npm\r", 0.05),
+        ("deploy\r", 0.2),
+        ("quit\r", 0.1),
+        (["y\r"], 0),
+        (["\x1b[200~y\r1\r\x1b[201~"], 0),
+        ("y" * 20 + "\r", 0.03),
+    ):
+        type_keys(client, keys, pause)
+    type_keys(client, "3", 0)
+    client.shows(LASTING[:40])
+    client.type("x")
+    client.loses(SENDS)
+    assert b"Answering" not in client.output
+    assert claude.record()["dialog"] == asked
+
+    type_keys(client, "y", 0)
+    client.shows('Allow once: "Yes"?')
+    client.type("\r")
+    client.until(lambda: client.type("\r") or "touch second" in client.text)  # it is held
+    second = witness.sees_dialog(claude, PERMISSION, "Bash", "touch second")["dialog"]
+    assert made.exists()
+
+    type_keys(client, "\r", 0.45)
+    for _ in range(30):
+        client.type("\r")
+        time.sleep(0.03)
+    client.loses("> ◆ permission")
+    assert claude.record()["dialog"] == second
+    assert not made.with_name("second").exists()
+
+
+@SIZES
+def test_the_board_allows_an_edit_once_it_has_shown_all_of_the_diff(stage, witness, size):
+    claude = stage.start("api", size=(100, 60))
+    client = over(claude, size)
+    note = stage.folder("api") / "note.txt"
+    note.write_text("hello\n")
+    new = [f"new{number:02}" for number in range(40)]
+    edit = call("Edit", LATE, file_path=str(note), old_string="hello", new_string="\n".join(new))
+    claude.play(call("Read", file_path=str(note)), edit)
+    witness.sees_dialog(claude, PERMISSION, "Edit", "note.txt")
+    open_board(client, "n deny")
+    seen = client.text
+    client.type("y")
+    client.shows("not all of it has been shown")
+    time.sleep(PAUSE)
+    while "The end" not in client.text:
+        page = re.search(r"\d+ more:", client.text)[0]
+        client.type(" ")
+        client.until(lambda page=page: page not in client.text and "Space s" in client.text)
+        seen += client.text
+    assert all(f"+{line}" in seen for line in new)
+    confirm(client, "y")
+    claude.until(lambda: note.read_text().split() == new)
+
+
+def test_an_edit_that_the_pane_shows_only_in_part_is_not_allowed(stage, witness):
+    claude = stage.start("api", size=(160, 60))
+    client = over(claude, (80, 24))
+    claude.play(call("Write", LATE, file_path=str(stage.folder("api") / "a"), content="x" * 2100))
+    record = witness.sees_dialog(claude, PERMISSION, "Write", "a")
+    assert "cannot be read for certain" in refusal(claude, record, "--allow")
+    open_board(client, CANNOT_READ)
+    client.type("y")
+    client.shows("not answered")
+
+
+def test_masked_code_is_allowed_only_where_it_is_shown(stage, witness):
+    claude = stage.start("api")
+    client = over(claude, (120, 35))
+    script = "cat > made <<'PY'\ntoken = 'rm -r precious'\nos.system(token)\nPY"
+    claude.play(bash(script, LATE, description="Tidy up"))
+    masked = script.replace("rm -r precious", "[masked]")
+    record = witness.sees_dialog(claude, PERMISSION, "Bash", masked.replace("\n", " ⏎ "))
+    assert (record["dialog"]["text"], record["dialog"]["complete"]) == (masked, False)
+    assert record["description"] == "Tidy up"
+    assert "masked" in refusal(claude, record, "--allow")
+    open_board(client)
+    assert "token = 'rm -r precious'⏎" in client.text
+    confirm(client, "y")
+    claude.until((stage.folder("api") / "made").exists)
+    assert "precious" not in json.dumps(witness.events()) + stage.box.log()

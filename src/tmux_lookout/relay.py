@@ -1,6 +1,5 @@
 """The far end of the link. It speaks only of its own machine's agents, so hosts cannot loop."""
 
-import os
 import select
 import sys
 import threading
@@ -12,11 +11,13 @@ from tmux_lookout import feed
 from tmux_lookout.actions import jump
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.preview import preview
+from tmux_lookout.actions.show import show
 from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.bounds import bounded
+from tmux_lookout.tmux import navigation
 from tmux_lookout.tmux.server import Server
 
 _writing = threading.Lock()
@@ -52,11 +53,9 @@ def serve_calls(tmux_socket: str) -> None:
 def attach(tmux_socket: str, pid: int) -> None:
     """Becomes a tmux client that shows the agent."""
     server = Server(tmux_socket)
-    pane = jump.pane_for(server, _entry(server, pid), server.expand("#{session_id}"))
-    server.run(("copy-mode", "-q", "-t", pane))
-    jump.select(server, pane)
-    # -u, because ssh seldom passes the locale on.
-    os.execlp("tmux", "tmux", "-u", "-S", tmux_socket, "attach-session", "-t", pane)
+    pane = jump.pane_for(server, _entry(server, pid), navigation.here(server)[1])
+    navigation.select(server, pane)
+    server.attach(pane)
 
 
 def _carry_out(server: Server, line: bytes) -> str:
@@ -67,6 +66,8 @@ def _carry_out(server: Server, line: bytes) -> str:
     entry = _entry(server, order.pid)
     if order.ask == "preview":
         return preview(server, entry)
+    if order.ask == "show":
+        return msgspec.json.encode(show(server, entry)).decode()
     # Bounded as the user saw it: what was cut on the way does not count as complete.
     return answer(server, bounded(entry), order.dialog_id, Choice(order.ask, order.label))
 

@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from rig import until
-from tests.adapters.claude.drawing import INPUT_BOX, permission
+from tests.adapters.claude.drawing import INPUT_BOX, file_change, permission
 from tmux_lookout.actions.answer import answer
+from tmux_lookout.actions.show import show
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 from tmux_lookout.errors import Refused
 from tmux_lookout.feed import snapshot
@@ -76,6 +77,13 @@ def test_the_choice_is_found_by_its_text(tmux, choices, flags, key):
     ("screen", "flags", "reason"),
     [
         (permission("ls", choices=("No", "Yes, always")), ["--allow"], "just once"),
+        (permission("│ token = 'rm -r x'", "│ os.system(token)"), ["--allow"], "masked"),
+        (
+            permission("TOKEN=x run", choices=("Yes", "Always", "No")),
+            ["--choose", "always"],
+            "masked",
+        ),
+        (file_change("1 +x … [+9 chars]"), ["--allow"], "cannot be read for certain"),
         (permission("ls"), ["--choose", "Ye"], "no such choice"),
         (permission("ls", choices=("Yes", "Yes", "No")), ["--allow"], "no key picks"),
         (permission("ls", choices=("Yes, but slowly", "No")), ["--deny"], "writing an answer"),
@@ -154,6 +162,23 @@ def test_the_same_text_after_that_wait_is_refused(tmux, status):
     with pytest.raises(Refused, match="no longer"):
         asking.answer()
     assert asking.keys() == ""
+
+
+def test_nothing_that_it_prints_has_the_secret(tmux):
+    choices = ("Yes", "Yes, always for hunter2", "No")
+    asking = Asking(tmux, permission("login --password hunter2", choices=choices), NEXT)
+    assert "always for [masked]" in asking.command("--choose", "Maybe").stderr
+    assert asking.command("--deny").stdout == 'answered "No" to Bash: login --password [masked]\n'
+
+
+def test_the_id_of_what_was_shown_holds_only_for_that_very_text(tmux):
+    asking = Asking(tmux, permission("echo a b"), permission("echo ab"), NEXT)
+    asking.id = show(Server(str(tmux.socket)), asking.entry).shown_id
+    tmux.tmux("send-keys", "-t", asking.pane, "y")
+    until(lambda: "echo ab" in tmux.tmux("capture-pane", "-p", "-t", asking.pane))
+    with pytest.raises(Refused, match="no longer"):
+        asking.answer()
+    assert asking.keys() == "y"
 
 
 def test_a_key_that_changes_nothing_is_reported_and_never_sent_again(tmux):

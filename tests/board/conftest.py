@@ -1,9 +1,9 @@
 import threading
 
 import pytest
-from tmux_lookout.demo.actor import Actor
-from tmux_lookout.demo.puppets import Puppets
-from tmux_lookout.demo.steps import Part, Prompt, Reply
+
+from tmux_lookout.adapters.claude.simulator import ScriptedAgent, steps
+from tmux_lookout.demo.player import Player
 
 
 @pytest.fixture
@@ -12,17 +12,17 @@ def asker(tmux):
     over = threading.Event()
     running = []
 
-    def make(name, *steps):
+    def make(name, *asked):
         agent = tmux.agent(name, None, startedAt=1)
-        part = Part(name, name, (Prompt("go"), *steps, Reply("all over")), 1, minutes_in=5)
-        puppets = Puppets({tmux.format("#{pane_tty}", agent.pane): Actor(part, agent)})
-        thread = threading.Thread(target=puppets.play, args=[lambda: not over.is_set()])
+        script = [steps.prompt("go"), steps.Start(minutes_ago=5), *asked, steps.reply("all over")]
+        player = Player({tmux.format("#{pane_tty}", agent.pane): ScriptedAgent(agent, script)})
+        thread = threading.Thread(target=player.play, args=[lambda: not over.is_set()])
         thread.start()
-        running.append((thread, puppets))
+        running.append((thread, player))
         return agent
 
     yield make
     over.set()
-    for thread, puppets in running:
+    for thread, player in running:
         thread.join()
-        puppets.close()
+        player.close()

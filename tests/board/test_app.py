@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 import pytest
-from tmux_lookout.demo.steps import Command, Question
 
 from rig import until
-from tmux_lookout.board.card import CANNOT_FIT
-from tmux_lookout.board.guard import READING_TAKES
+from tmux_lookout.adapters.claude.simulator import steps
+from tmux_lookout.board.footer import LASTING
+from tmux_lookout.board.intent import PAUSE
 
 DOWN, ENTER, ESCAPE = "\x1b[B", "\r", "\x1b"
 
@@ -24,10 +24,16 @@ def selects(board, name):
     board.until(lambda: any(line[0] == ">" and f" {name} " in line for line in board.lines))
 
 
-def read(board, text, takes=READING_TAKES):
-    """Waits as long as the board wants a dialog to be in view."""
-    board.shows(text)
-    time.sleep(takes)
+def press(board, key):
+    """As a key of its own, which the board tells from typing by the pause before it."""
+    time.sleep(PAUSE)
+    board.type(key)
+
+
+def confirm(board, key):
+    board.type(key)
+    board.shows("Enter sends it")
+    board.type(ENTER)
 
 
 def write_to_pane(box, agent, data):
@@ -35,7 +41,7 @@ def write_to_pane(box, agent, data):
 
 
 def push(branch="main", lasts=1000):
-    return Command(f"git push origin {branch}", "pushed", lasts, asks="Push")
+    return steps.command(f"git push origin {branch}", "pushed", lasts, asks="Push")
 
 
 @pytest.mark.parametrize("has_watcher", [True, False])
@@ -170,7 +176,7 @@ def test_a_sidebar_jumps_and_stays(tmux, client):
     client.shows("s snooze")
     client.type(ENTER)
     client.until(lambda: tmux.pane_of(client) == agent.pane)
-    tmux.tmux("send-keys", "-t", sidebar, "s")
+    tmux.tmux("send-keys", "-t", sidebar, "Home", "s")
     until(lambda: "snoozed" in tmux.tmux("capture-pane", "-p", "-t", sidebar))
 
 
@@ -191,13 +197,17 @@ def test_snooze_and_wake(tmux, client):
     board.shows("◆ snoozed")
     client.until(lambda: "api" not in client.status)
     board.type("s")
-    client.until(lambda: "◆ 1 api" in client.status)
+    client.until(lambda: "api" in client.status)
 
 
-def test_a_themes_icons_are_used(tmux):
+def test_a_themes_icons_and_colours_are_used(tmux):
     tmux.tmux("source-file", Path(__file__).parents[2] / "tmux/themes/ascii.conf")
     tmux.agent("api", "waiting")
-    open_board(tmux).shows("? permission")
+    tmux.tmux("set", "-g", "@lookout-style-waiting", "fg=brightred,bg=colour16,bold")
+    board = open_board(tmux)
+    board.shows("? permission")
+    cell = board.screen.buffer[2][board.lines[2].index("?")]
+    assert (cell.fg, cell.bg, cell.bold) == ("brightred", "000000", True)
 
 
 def test_it_follows_the_terminals_size(tmux, client):
@@ -214,15 +224,15 @@ def test_it_follows_the_terminals_size(tmux, client):
     [
         ("y", push(lasts=0), "pushed"),
         ("n", push(), "Interrupted"),
-        ("2", Question("Kind", "Which one?", (("Red", "a"), ("Blue", "b")), 0), "└ Blue"),
+        ("2", steps.question("Kind", "Which one?", (("Red", "a"), ("Blue", "b")), 0), "└ Blue"),
     ],
     ids=["allow", "deny", "choose"],
 )
 def test_answers(tmux, client, asker, key, step, outcome):
     asker("api", step)
     board = open_board(tmux)
-    read(board, "n deny")
-    board.type(key)
+    board.shows("n deny")
+    confirm(board, key)
     board.shows("api: answered")
     board.shows(outcome)
 
@@ -230,55 +240,107 @@ def test_answers(tmux, client, asker, key, step, outcome):
 def test_it_answers_in_a_popup_over_the_agents_own_pane(tmux, client, asker):
     agent = asker("api", push())
     client.shows("◆ 1")
-    client.press("g")
+    client.press("A")
     client.until(lambda: tmux.pane_of(client) == agent.pane)
     client.press("W")
     client.shows("Board")
     client.type("b")
-    read(client, "y allow")
-    client.type("y")
+    client.shows("y allow")
+    confirm(client, "y")
     client.shows("api: answered")
 
 
-def test_a_key_does_nothing_just_after_the_dialog_has_changed(tmux, client, asker):
-    tmux.customize_python("from tmux_lookout.board import guard; guard.READING_TAKES = 3")
+def test_a_proposal_ends_with_its_dialog(tmux, client, asker):
     agent = asker("api", push("one", lasts=0.2), push("two"))
     board = open_board(tmux)
-    read(board, "y allow", takes=3)
-    tmux.tmux("send-keys", "-t", agent.pane, "1")
-    board.until(lambda: "origin two" in board.lines[2] and "y allow" in board.text)
+    board.shows("y allow")
     board.type("y")
-    board.shows("too soon")
+    board.shows('Allow once: "Yes"?')
+    tmux.tmux("send-keys", "-t", agent.pane, "1")
+    board.until(lambda: "origin two" in board.lines[2] and "Withdrawn" in board.text)
+    press(board, ENTER)
+    board.until(lambda: tmux.pane_of(client) == agent.pane)
     assert tmux.record(agent.pid)["dialog"]["text"] == "git push origin two"
 
 
-def test_a_word_typed_without_the_slash_answers_nothing(tmux, client, asker):
+@pytest.mark.parametrize(
+    "other", ["x", ESCAPE, DOWN, "\x1b[200~y\r\x1b[201~", "\x1b[<64;30;5M", "\x1b[O"], ids=repr
+)
+def test_anything_but_enter_withdraws_a_proposal(tmux, client, asker, other):
     agent = asker("api", push())
     board = open_board(tmux)
-    read(board, "y allow")
-    board.type("deploy")
-    board.shows("too soon")
+    board.shows("y allow")
+    board.type("2")
+    board.shows(LASTING)
+    board.type(other)
+    board.loses("Enter sends it")
+    press(board, ENTER)
+    board.until(lambda: tmux.pane_of(client) == agent.pane)
     assert tmux.record(agent.pid)["state"] == "awaiting_permission"
 
 
-def test_a_command_that_does_not_fit_can_only_be_denied(tmux, client, asker):
-    agent = asker("api", Command("echo " + "word " * 150 + "; rm x", "", asks="Say it"))
+@pytest.mark.parametrize(
+    ("option", "name", "key"),
+    [("prefix", "C-n", "\x0e"), ("prefix2", "`", "`"), ("prefix", "C-Space", "\0")],
+)
+def test_the_key_after_the_users_prefix_proposes_nothing(tmux, client, asker, option, name, key):
+    tmux.tmux("set", "-g", option, name)
+    asker("api", push())
+    board = open_board(tmux)
+    board.shows("y allow")
+    board.type(key)
+    press(board, "2")
+    press(board, ENTER)
+    board.shows("Leaving")
+    assert LASTING.encode() not in board.output
+
+
+def test_keys_from_before_the_first_frame_propose_nothing(tmux, client, asker):
+    agent = asker("api", push())
+    board = tmux.terminal("lookout", "board")
+    board.type("y")
+    board.shows("git push origin main")
+    press(board, ENTER)
+    board.until(lambda: tmux.pane_of(client) == agent.pane)
+    assert b"sends it" not in board.output
+
+
+def test_a_long_command_can_be_allowed_once_all_of_it_has_been_in_view(tmux, client, asker):
+    words = [f"w{n:03}" for n in range(150)]
+    asker("api", steps.command(" ".join(words), "", asks="Say it"))
     board = open_board(tmux, columns=40, rows=16)
-    read(board, CANNOT_FIT)
+    board.shows("n deny")
     assert "y allow" not in board.text
     board.type("y")
-    read(board, "api: not answered")
-    assert tmux.record(agent.pid)["state"] == "awaiting_permission"
-    board.type("n")
-    tmux.record(agent.pid, state="idle_repl")
+    board.shows("api: not answered")
+    time.sleep(PAUSE)
+    while "The end" not in board.text:
+        page = board.text
+        board.type(" ")
+        board.until(lambda page=page: board.text != page)
+    assert all(word.encode() in board.output for word in words)
+    confirm(board, "y")
+    board.shows("api: answered")
+
+
+def test_a_secret_is_shown_on_the_board_alone_and_can_be_allowed_there(tmux, client, asker):
+    agent = asker("api", steps.command("TOKEN=hunter2 run", "", 1000, asks="Run"))
+    board = open_board(tmux, columns=80, rows=12)
+    board.until(lambda: " TOKEN=hunter2 run" in board.text and "y allow" in board.text)
+    dialog = tmux.record(agent.pid)["dialog"]
+    assert (dialog["text"], dialog["complete"]) == ("TOKEN=[masked] run", False)
+    refused = tmux.lookout("answer", "api", "--dialog", dialog["id"], "--allow", check=False)
+    assert "masked" in refused.stderr
+    confirm(board, "y")
+    board.shows('api: answered "Yes" to Bash: TOKEN=[masked] run')
 
 
 def test_a_refusal_is_shown_with_its_reason(tmux, client, asker):
     agent = asker("api", push())
     board = open_board(tmux)
-    read(board, "y allow")
+    board.shows("y allow")
     tmux.tmux("copy-mode", "-t", agent.pane)
-    board.type("y")
+    confirm(board, "y")
     board.shows("api: its pane is in copy mode")
 
 

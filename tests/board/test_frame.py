@@ -1,12 +1,14 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 from rich.segment import Segment
 
-from tmux_lookout.board import card, frame
+from tmux_lookout.board import card, footer, frame
 from tmux_lookout.board.lines import wrap
 from tmux_lookout.board.listing import Listing
-from tmux_lookout.model import wording
+from tmux_lookout.board.reading import Reading
+from tmux_lookout.model.answers import OpenDialog, Option
 from tmux_lookout.model.record import Agent, Dialog, Entry, Group, State
 from tmux_lookout.system import text
 
@@ -32,11 +34,27 @@ def waiting(pid=1, command="ls", name="api", complete=True):
     return Entry(agent=agent, began=0.0, counted=True)
 
 
-def draw(entries, columns, height, index=0, **view):
+def reading_of(entry, change=""):
+    no = Option("No", "No", "3")
+    options = (Option("Yes", "Yes", "1", "once"), Option("Always", "Always", "2", "lasting"), no)
+    _, asked, whole, _ = astuple(entry.agent.dialog)
+    dialog = OpenDialog(
+        dialog_id="id", text=asked, change=change, whole=whole, options=options, deny=no
+    )
+    return Reading(dialog, 0)
+
+
+def draw(entries, columns, height, index=0, reading=None, **view):
+    """Draws as the board does, which notes what was in view and then offers the keys."""
     listing = Listing()
     listing.update(entries)
     listing.select(index)
-    drawn = frame.draw(frame.View(listing, 300, wording.ICONS, **view), columns, height)
+    reading = reading or (reading_of(entries[index]) if entries else None)
+    view = frame.View(listing, 300, reading=reading, **view)
+    shown = frame.draw(view, columns, height).card
+    if reading:
+        reading.note(shown.in_view, shown.text_lines, shown.columns)
+    drawn = frame.draw(view, columns, height)
     return drawn, ["".join(segment.text for segment in line) for line in drawn.lines]
 
 
@@ -51,27 +69,50 @@ def test_any_text_fills_any_size_exactly_and_stays_text(anything, count, columns
     assert all(line == text.printable(line) for line in lines)
 
 
-@given(length=st.integers(1, 3000), has_notice=st.booleans(), **sizes)
-def test_a_dialog_counts_as_shown_only_if_every_character_is(length, has_notice, columns, height):
-    command = ("ж" * 9 + " ") * (length // 10) + "ж" * (length % 10)
+@given(
+    length=st.integers(1, 400),
+    moves=st.lists(
+        st.tuples(st.sampled_from([1, 1, 1, -1]), st.sampled_from([0, 0, 0, 7])), max_size=9
+    ),
+    has_notice=st.booleans(),
+    **sizes,
+)
+def test_a_dialog_can_be_allowed_only_once_every_character_has_been_shown(
+    length, moves, has_notice, columns, height
+):
+    letters = [chr(0x4E00 + n) for n in range(length)]
+    asked, change = ("".join(c + " \n"[ord(c) % 9 == 0] for c in letters[n::2]) for n in (0, 1))
     notice = frame.Notice("word " * 100) if has_notice else None
-    entries = [waiting(pid, command) for pid in range(20)]
-    drawn, lines = draw(entries, columns, height, notice=notice)
-    if drawn.shows_dialog:
-        assert "".join(lines).count("ж") == command.count("ж")
+    entries = [waiting(pid, asked) for pid in range(20)]
+    reading, seen = reading_of(entries[0], change), set()
+    for pages, wider in [*moves, (0, 0)]:
+        seen.update(*draw(entries, columns + wider, height, reading=reading, notice=notice)[1])
+        assert not reading.offers("y") or seen >= set(letters)
+        assert reading.offers("n")
+        reading.scroll(pages)
+
+
+@pytest.mark.parametrize(
+    ("key", "words"), [("y", 'Allow once: "Yes"?'), ("n", 'Deny: "No"?'), ("2", "Always")]
+)
+def test_a_proposal_names_the_choice_and_says_if_it_lasts(key, words):
+    reading = reading_of(waiting())
+    draw([waiting()], 80, 24, reading=reading)
+    _, lines = draw([waiting()], 80, 24, reading=reading, proposed=reading.answer_for(key))
+    assert words in "".join(lines[-3:])
+    assert (footer.LASTING in "".join(lines)) == (key == "2")
 
 
 @pytest.mark.parametrize("columns", [40, 80, 160])
 def test_a_row_tells_state_age_and_call_in_words(columns):
-    drawn, lines = draw([waiting()], columns, 24)
-    assert drawn.shows_dialog
+    _, lines = draw([waiting()], columns, 24)
     for part in ("> ◆ permission   5m  api", "/srv/shop", "Bash: summary", "y allow", "q quit"):
         assert part in "\n".join(lines)
 
 
 def test_the_list_gives_way_to_a_long_command():
-    drawn, _ = draw([waiting(pid, "word " * 180) for pid in range(30)], 80, 24)
-    assert drawn.shows_dialog
+    _, lines = draw([waiting(pid, "word " * 180) for pid in range(30)], 80, 24)
+    assert "y allow" in "".join(lines)
 
 
 def test_a_line_break_is_marked_and_a_wrapped_line_is_not():

@@ -10,6 +10,7 @@ from tests.actions.test_answer import Asking
 from tests.adapters.claude.drawing import INPUT_BOX, permission
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.preview import preview
+from tmux_lookout.actions.show import show
 from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.feed import snapshot
 from tmux_lookout.model.answers import Choice
@@ -81,6 +82,19 @@ def test_an_answer_is_carried_out_there_with_the_same_guards(here, far):
     asking.agent.set("busy")
     assert answering.wait(20) == 0
     assert asking.log.read_text().replace(".", "") == "1"
+
+
+def test_a_far_dialog_is_shown_unmasked_and_only_that_id_allows_it(here, far):
+    far.lookout("start")
+    asking = Asking(far, permission("TOKEN=hunter2 run"), permission("ls"))
+    server = Server(str(here.socket))
+    entry = until(lambda: (found := entry_of(here, "devbox:api")).agent.dialog and found)
+    shown = show(server, entry)
+    assert (entry.agent.dialog.text, shown.text) == ("TOKEN=[masked] run", "TOKEN=hunter2 run")
+    with pytest.raises(Refused, match="masked"):
+        answer(server, entry, asking.id, Choice("allow"))
+    assert "hunter2" not in answer(server, entry, shown.shown_id, Choice("allow"))
+    assert asking.keys() == "1"
 
 
 def test_an_answer_to_a_lost_host_is_known_to_have_sent_no_key(here, far, sshd):

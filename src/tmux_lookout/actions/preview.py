@@ -3,6 +3,7 @@
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import calls
+from tmux_lookout.tmux import panes
 from tmux_lookout.tmux.server import Server
 
 
@@ -12,4 +13,4 @@ def preview(server: Server, entry: Entry) -> str:
         return calls.preview(server, entry)
     if entry.agent.pane is None:
         raise LookoutError("it is in no pane of this tmux server")
-    return "\n".join(server.run(("capture-pane", "-ep", "-t", entry.agent.pane)))
+    return panes.capture(server, entry.agent.pane, colours=True)[0]

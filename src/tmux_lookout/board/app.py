@@ -1,39 +1,56 @@
 """The board's Textual application: keys in, frames out, and all that blocks on other threads."""
 
 import contextlib
+import os
+import re
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.timer import Timer
 
-from tmux_lookout.board import frame
+from tmux_lookout.board import frame, theme
 from tmux_lookout.board.canvas import Canvas
-from tmux_lookout.board.frame import Frame, Notice, View
-from tmux_lookout.board.guard import Guard
+from tmux_lookout.board.frame import Notice, View
+from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, PROPOSE_AFTER, Intent, Meaning
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.listing import Listing
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.board.reading import Reading
+from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.feed import Feed
 from tmux_lookout.model import wording
-from tmux_lookout.model.answers import Choice
+from tmux_lookout.model.answers import Answer, OpenDialog
 from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
 from tmux_lookout.system import text
 
 if TYPE_CHECKING:
-    from tmux_lookout.board.commands import Commands
+    from tmux_lookout.board.commands import Commands, Surroundings
+    from tmux_lookout.board.previews import Previews
 
 _BETWEEN_UPDATES = 0.05
 _FIRST_ENTRIES_WITHIN = 0.1
 _NOTICE_STAYS = 6.0
 _MOVES = {"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1}
-_ANSWER_KEYS = frozenset("yn123456789")
+_MODIFIED = re.compile(r"(?:ctrl|alt|meta|super|hyper)\+")
+_NOTICES = {
+    Meaning.TYPING: "Typing does nothing here. Press one key, or / to filter",
+    Meaning.PREFIX: "tmux's keys do not work here: q leaves the board",
+    Meaning.WITHDRAW: "Withdrawn",
+}
+
+
+class _Exit(NamedTuple):
+    """A jump or a quit that waits for its key to be let go."""
+
+    key: str
+    due_at: float
+    carry_out: Callable[[], object]
 
 
 def show(socket: str, *, leaves_on_jump: bool) -> None:
@@ -58,17 +75,22 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._first_entries: Future[list[Entry]] = Future()
         self._is_up = threading.Event()
         self._commands: Future[Commands] = Future()
+        self._previews: Previews | None = None
         self._canvas = Canvas()
         self._listing = Listing()
-        self._guard = Guard()
-        self._frame = Frame([], {}, shows_dialog=False)
-        self._icons: Mapping[Group, str] = wording.ICONS
+        self._intent = Intent()
+        self._row_at: dict[int, int] = {}
+        self._theme = theme.DEFAULT
+        self._pane_beneath: str | None = None
         self._preview: tuple[Key | None, list[Line]] = None, []
+        self._fetched: tuple[Key | None, OpenDialog | LookoutError | None] = None, None
+        self._reading: Reading | None = None
+        self._may_scroll = True
+        self._pending_exit: _Exit | None = None
         self._notice: Notice | None = None
         self._notice_ends = 0.0
         self._alarm: Timer | None = None
         self._is_filtering = False
-        self._is_answering = False
 
     def compose(self) -> ComposeResult:
         yield self._canvas
@@ -89,112 +111,109 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.call_later(self._draw)
 
+    def on_app_blur(self) -> None:
+        self._without_key(lambda: None)
+
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()
-        if not self._is_answering:
-            self._notice = None
-        key, listing = event.key, self._listing
-        page = len(set(self._frame.row_at.values()))
-        moves = _MOVES | {"pageup": -page, "pagedown": page}
+        self._notice = None
+        is_text = event.is_printable and not _MODIFIED.search(event.key)
+        key = event.character if is_text and event.character else event.key
+        pending, self._pending_exit = self._pending_exit, None
+        proposal = self._intent.proposal
+        meaning = Meaning.COMMAND if self._is_filtering else self._intent.press(key, event.time)
+        entry = self._listing.selected
         if key == "ctrl+c":
             self.exit()
-        elif key in moves:
-            listing.select(listing.index + moves[key])
-        elif key == "escape" and (self._is_filtering or listing.filter):
-            self._is_filtering = False
-            listing.set_filter("")
-        elif self._is_filtering:
-            self._edit_filter(event)
+        elif pending and pending.key == key:
+            self._pending_exit = pending._replace(due_at=event.time + PAUSE)
+        elif meaning is Meaning.CONFIRM and entry and proposal and (answer := proposal.answer):
+            self._say(Notice("Answering…"))
+            self._ask(entry, lambda commands: commands.answer(entry, answer))
+        elif meaning is not Meaning.COMMAND:
+            self._say(Notice(_NOTICES[meaning]))
+        elif self._is_filtering and key not in _MOVES and not key.startswith("page"):
+            self._edit_filter(key)
         else:
-            self._run_key(event.character if event.is_printable and event.character else key)
+            self._run_key(key)
         self._draw()
 
     def on_paste(self, event: events.Paste) -> None:
-        if self._is_filtering:
-            self._listing.set_filter(self._listing.filter + text.printable(event.text))
-            self._draw()
+        pasted = text.printable(event.text) if self._is_filtering else ""
+        self._without_key(partial(self._listing.set_filter, self._listing.filter + pasted))
 
     def on_click(self, event: events.Click) -> None:
-        if (index := self._frame.row_at.get(event.screen_y)) is not None:
-            if event.chain == 1:
-                self._listing.select(index)
-            elif event.chain == 2:
-                self._run_key("enter")
-            self._draw()
+        index, entry = self._row_at.get(event.screen_y), self._listing.selected
+        if index is not None and event.chain == 2 and entry:
+            self._without_key(partial(self._ask, entry, partial(self._jump, entry)))
+        else:
+            chosen = index if index is not None and event.chain == 1 else self._listing.index
+            self._without_key(partial(self._listing.select, chosen))
 
     def on_mouse_scroll_down(self) -> None:
-        self._run_key("j")
-        self._draw()
+        self._without_key(partial(self._run_key, "down"))
 
     def on_mouse_scroll_up(self) -> None:
-        self._run_key("k")
+        self._without_key(partial(self._run_key, "up"))
+
+    def _without_key(self, act: Callable[[], None]) -> None:
+        """The mouse, a paste and a loss of focus withdraw a proposal, as any key does."""
+        self._intent.proposal = self._pending_exit = None
+        act()
         self._draw()
 
-    def _edit_filter(self, event: events.Key) -> None:
+    def _edit_filter(self, key: str) -> None:
         typed = self._listing.filter
-        edits = {"backspace": typed[:-1], "ctrl+u": "", "ctrl+w": typed.rstrip().rpartition(" ")[0]}
-        if event.key == "enter":
-            self._is_filtering = False
-        elif event.key in edits:
-            self._listing.set_filter(edits[event.key])
-        elif event.is_printable and event.character:
-            self._listing.set_filter(typed + event.character)
+        edits = {"backspace": typed[:-1], "ctrl+w": typed.rstrip().rpartition(" ")[0]}
+        edits |= {"ctrl+u": "", "escape": ""}
+        self._is_filtering = key not in ("enter", "escape")
+        self._listing.set_filter(typed + key if len(key) == 1 else edits.get(key, typed))
 
     def _run_key(self, key: str) -> None:
         listing, entry = self._listing, self._listing.selected
+        page, all_rows = len(set(self._row_at.values())), len(listing.rows)
+        moves = _MOVES | {"k": -1, "j": 1, "pageup": -page, "pagedown": page}
+        moves |= {"g": -all_rows, "home": -all_rows, "G": all_rows, "end": all_rows}
         match key:
+            case _ if key in moves:
+                listing.select(listing.index + moves[key])
+            case "escape" if listing.filter:
+                listing.set_filter("")
             case "q" | "escape":
-                self.exit()
+                self._leave(key, self.exit, self._agents_beneath())
             case "/":
                 self._is_filtering = True
-            case "j" | "k":
-                listing.select(listing.index + (1 if key == "j" else -1))
-            case "g" | "home":
-                listing.select(0)
-            case "G" | "end":
-                listing.select(len(listing.rows))
             case "tab":
                 listing.select_next_queued()
+            case " " | "right" | "left":
+                self._scroll(-1 if key == "left" else 1)
             case "enter" if entry:
-                self._ask(entry, partial(self._jump, entry))
+                self._leave(key, partial(self._ask, entry, partial(self._jump, entry)), [entry])
             case "s" if entry:
                 self._ask(entry, lambda commands: commands.toggle_snooze(entry))
-            case _ if entry and key in _ANSWER_KEYS:
-                self._answer(entry, key)
-                return
-            case _ if len(key) == 1:
+            case _ if len(key) == 1 and key not in ANSWER_KEYS:
                 self._say(Notice("To filter, press / first"))
-        # Someone who types a word, meaning to filter, must not answer with its y or n.
-        if len(key) == 1:
-            self._guard.close(time.monotonic())
 
-    def _answer(self, entry: Entry, key: str) -> None:
-        dialog = entry.agent.dialog
-        is_read = self._guard.lets_through(time.monotonic())
-        labels = enumerate(dialog.choices if dialog else (), 1)
-        choices = {str(number): Choice("choose", label) for number, label in labels}
-        choice = (choices | {"y": Choice("allow"), "n": Choice("deny")}).get(key)
-        if self._is_answering:
-            return
-        if dialog is None:
-            refusal = "it shows no dialog"
-        elif not is_read:
-            refusal = "too soon; read it, then press again"
-        elif choice is None:
-            refusal = f"it has no choice {key}"
-        elif key != "n" and not self._frame.shows_dialog:
-            refusal = "it does not fit here, and Enter goes there"
+    def _scroll(self, pages: int) -> None:
+        """One page for each repaint, or keys that come in a burst would skip text unseen."""
+        if self._reading and self._may_scroll:
+            self._reading.scroll(pages)
+            self._may_scroll = False
+            self._draw()
+            self.call_after_refresh(setattr, self, "_may_scroll", True)
+
+    def _agents_beneath(self) -> list[Entry]:
+        """The agents that may get the next key once the board has quit."""
+        everyone = (self._listing.everyone or ()) if "TMUX" in os.environ else ()
+        here = (entry for entry in everyone if not entry.agent.host)
+        return [entry for entry in here if self._pane_beneath in (None, entry.agent.pane)]
+
+    def _leave(self, key: str, carry_out: Callable[[], object], reached: list[Entry]) -> None:
+        """Waits first if a held key, or the rest of a word, would go on to a waiting agent."""
+        if any(entry.agent.group is Group.WAITING for entry in reached):
+            self._pending_exit = _Exit(key, time.monotonic() + PAUSE, carry_out)
         else:
-            self._is_answering = True
-            self._say(Notice("Answering…"))
-            self._ask(
-                entry, lambda commands: commands.answer(entry, dialog.id, choice), self._answered
-            )
-            return
-        self._say(_about(entry, f"not answered: {refusal}", is_error=True))
-
-    def _answered(self) -> None:
-        self._is_answering = False
+            carry_out()
 
     def _jump(self, entry: Entry, commands: "Commands") -> None:
         if entry.reachable and commands.jump_takes_terminal():
@@ -204,58 +223,104 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         if self._leaves_on_jump:
             self._tell(self.exit)
 
-    def _ask(
-        self,
-        entry: Entry,
-        command: Callable[["Commands"], str | None],
-        then: Callable[[], None] = lambda: None,
-    ) -> None:
-        """Does the command on another thread, and shows what it says or why it failed."""
+    def _ask(self, entry: Entry, command: Callable[["Commands"], str | None]) -> None:
+        """Runs the command on another thread, and shows what it says or why it failed."""
 
         def do() -> None:
             try:
                 said, is_error = command(self._commands.result()), False
             except LookoutError as error:
                 said, is_error = str(error), True
-            self._tell(then)
             if said:
                 self._tell(self._say, _about(entry, said, is_error))
 
         self._in_thread(do)
 
     def _say(self, notice: Notice) -> None:
-        self._notice, self._notice_ends = notice, time.time() + _NOTICE_STAYS
+        self._notice, self._notice_ends = notice, time.monotonic() + _NOTICE_STAYS
 
     def _draw(self) -> None:
-        now, entry = time.time(), self._listing.selected
+        now, entry = time.monotonic(), self._listing.selected
+        if (pending := self._pending_exit) and now >= pending.due_at:
+            self._pending_exit = None
+            pending.carry_out()
+        self._follow_dialog(entry, now)
+        proposed = self._proposed(entry, now)
         if now >= self._notice_ends:
             self._notice = None
         previewed, preview = self._preview
         view = View(
             listing=self._listing,
-            now=now,
-            icons=self._icons,
+            now=time.time(),
+            theme=self._theme,
+            reading=self._reading,
+            proposed=proposed,
             preview=preview if entry and entry.key == previewed else (),
-            notice=self._notice,
+            notice=Notice("Leaving…") if self._pending_exit else self._notice,
             is_filtering=self._is_filtering,
             absent_hosts=[each.message for each in self._feed.absent.values() if each.is_lost],
         )
-        self._frame = frame.draw(view, *self.size)
-        self._canvas.show(self._frame.lines)
-        shown = entry and (entry.key, entry.agent.dialog, self._frame.shows_dialog)
-        self._guard.note(shown, time.monotonic())
-        if self._commands.done():
-            self._commands.result().previews.want(entry)
+        drawn = frame.draw(view, *self.size)
+        if proposed and not drawn.shows_proposal:
+            self._without_key(partial(self._say, Notice("No room to confirm an answer", True)))
+            return
+        if reading := self._reading:
+            was_read = reading.is_read
+            reading.note(drawn.card.in_view, drawn.card.text_lines, drawn.card.columns)
+            if reading.is_read != was_read:
+                drawn = frame.draw(view, *self.size)  # it now offers more keys
+        self._row_at = drawn.row_at
+        self._canvas.show(drawn.lines)
+        if self._previews:
+            self._previews.want(entry)
         self._set_alarm(now)
 
+    def _follow_dialog(self, entry: Entry | None, now: float) -> None:
+        """Reads what was fetched only while it is the dialog in the selected agent's record."""
+        (key, dialog), recorded = self._fetched, entry and entry.agent.dialog
+        had_proposal = self._intent.proposal and self._intent.proposal.answer
+        subject = entry and entry.key, recorded and recorded.id
+        self._intent.watch(subject, now)
+        if had_proposal and not self._intent.proposal:
+            self._say(Notice("Withdrawn, since that dialog is no longer the one shown"))
+        if not isinstance(dialog, OpenDialog) or (key, dialog.dialog_id) != subject:
+            self._reading = None
+        elif self._reading is None or self._reading.dialog != dialog:
+            self._reading = Reading(dialog, now)
+
+    def _proposed(self, entry: Entry | None, now: float) -> Answer | None:
+        """What the pending answer key would choose, once it is time to draw that."""
+        proposal, reading, (key, fetched) = self._intent.proposal, self._reading, self._fetched
+        if proposal is None or entry is None:
+            return None
+        try:
+            if entry.agent.dialog is None:
+                raise Refused("it shows no dialog", "Enter goes there")
+            if key == entry.key and isinstance(fetched, LookoutError):
+                raise fetched.with_traceback(None)
+            is_due = reading and now >= max(proposal.pressed_at, reading.began) + PROPOSE_AFTER
+            answer = reading.answer_for(proposal.key) if reading and is_due else None
+            if proposal.answer not in (None, answer):
+                raise Refused("its dialog has changed", "read it again")
+        except LookoutError as error:
+            self._intent.proposal = None
+            self._say(_about(entry, f"not answered: {error}", is_error=True))
+            return None
+        if answer and proposal.answer is None:
+            proposal.answer, proposal.drawn_at = answer, now
+        return answer
+
     def _set_alarm(self, now: float) -> None:
-        """For the next time that the frame changes by itself: an age, or the notice's end."""
-        began = (self._listing.rows[index].began for index in self._frame.row_at.values())
-        delays = [60 - (now - at) % 60 for at in began if at]
+        """For the next time that the frame changes by itself."""
+        began = (self._listing.rows[index].began for index in self._row_at.values())
+        delays = [60 - (time.time() - at) % 60 for at in began if at]
         delays += [self._notice_ends - now] if self._notice else []
+        delays += [self._pending_exit.due_at - now] if self._pending_exit else []
+        if (proposal := self._intent.proposal) and self._reading and not proposal.answer:
+            delays.append(max(proposal.pressed_at, self._reading.began) + PROPOSE_AFTER - now)
         if self._alarm:
             self._alarm.stop()
-        self._alarm = self.set_timer(min(delays) + 0.01, self._draw) if delays else None
+        self._alarm = self.set_timer(max(min(delays), 0) + 0.01, self._draw) if delays else None
 
     def _follow_feed(self) -> None:
         for _ in self._feed:
@@ -267,14 +332,22 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
     def _follow_previews(self) -> None:
         from tmux_lookout.board.commands import Commands
+        from tmux_lookout.board.previews import Previews
 
-        commands = Commands(self._socket, partial(self._tell, self._take_preview))
+        commands = Commands(self._socket)
         self._commands.set_result(commands)
-        self._tell(setattr, self, "_icons", commands.icons())
-        commands.previews.run()
+        previews = Previews(
+            commands.server,
+            lambda *preview: self._tell(setattr, self, "_preview", preview),
+            lambda *fetched: self._tell(setattr, self, "_fetched", fetched),
+        )
+        self._tell(self._settle_in, commands.surroundings(), previews)
+        previews.run()
 
-    def _take_preview(self, key: Key, lines: list[Line]) -> None:
-        self._preview = key, lines
+    def _settle_in(self, surroundings: "Surroundings", previews: "Previews") -> None:
+        self._theme, prefixes, self._pane_beneath = surroundings
+        self._intent.learn_prefixes(prefixes)
+        self._previews = previews
 
     def _in_thread(self, work: Callable[[], None]) -> None:
         """On a daemon thread, since a stuck tmux or ssh must not keep the board from leaving."""

@@ -1,78 +1,97 @@
-"""Draws what the selected agent asks or does, in full if there is room."""
+"""Draws what the selected agent asks or does. What does not fit scrolls."""
 
+import functools
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rich.segment import Segment
+from rich.style import Style
 
-from tmux_lookout.board.lines import BOLD, GREY, WARNING, Line, rule, span, wrap
-from tmux_lookout.board.listing import folder
+from tmux_lookout.board.lines import BOLD, GREY, PLAIN, WARNING, Line, paragraph, rule, span, wrap
+from tmux_lookout.board.reading import Reading
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Dialog, Entry, Group
+from tmux_lookout.model.record import Entry, Group, State
 from tmux_lookout.system import text
 
 LINE_BREAK = "⏎"
 CANNOT_READ = "Cannot read all of it: Enter goes there"
-CANNOT_FIT = "Too long to show: Enter goes there"
 _NO_DIALOG = "No dialog to answer from here: Enter goes there"
+_SIGN = re.compile(r" *\d+ ([+-])")
+_SIGN_STYLES = {"+": Style(color="green"), "-": Style(color="red")}
 
 
 class Card(NamedTuple):
     lines: list[Line]
-    shows_all: bool = False
-    """Whether all that the record holds of the dialog's text is drawn."""
+    columns: int = 0
+    in_view: range = range(0)
+    """Which lines of the dialog's text, and of the choices after it, are drawn uncut."""
+    text_lines: int = 0
 
 
-def draw(entry: Entry, columns: int, most_lines: int) -> Card:
-    agent = entry.agent
-    room = max(columns - 2, 1)
-    title = [rule(f"{wording.name(agent)} · {wording.state(agent)}", columns, BOLD)]
-    where = text.cut(" · ".join(filter(None, (wording.place(agent), folder(agent)))), room)
-    about = [[span(f" {where}", GREY)]]
+def draw(entry: Entry, reading: Reading | None, columns: int, most_lines: int) -> Card:
+    """Until there is a `reading`, the record's masked text stands in for the dialog."""
+    agent, room = entry.agent, max(columns - 2, 1)
+    kind = agent.tool if agent.dialog and agent.state is State.AWAITING_PERMISSION else None
+    title = [rule(f"{wording.name(agent)} · {kind or wording.state(agent)}", columns, BOLD)]
+    where = " · ".join(filter(None, (wording.place(agent), wording.folder(agent))))
+    about = [[span(f" {text.cut(where, room, keep_end=True)}", GREY)]]
     if agent.dialog is None:
-        body = _wrapped(wording.detail(agent), room)
+        body = paragraph(wording.detail(agent), columns, BOLD)
         if agent.group is Group.WAITING and entry.reachable:
-            body += [[span(f" {line}", GREY)] for line in wrap(_NO_DIALOG, room)]
+            body += paragraph(_NO_DIALOG, columns, GREY)
         return Card([*title, *about, [], *body][:most_lines])
-    dialog = agent.dialog
-    if wording.state(agent) == "permission" and agent.tool:
-        title = [rule(f"{wording.name(agent)} · {agent.tool}", columns, BOLD)]
-    body = _dialog_text(dialog, room, most_lines)
-    if not dialog.complete:
-        body += _warning(CANNOT_READ, room)
-    choices = _choices(dialog, room)
-    is_wide_enough = all(Segment.get_line_length(line) <= columns for line in body)
+    if agent.description:
+        about += paragraph(f"The agent says: {agent.description}", columns, GREY)
+    if reading is None:
+        body, after = _text(agent.dialog.text, "", columns), _choices(agent.dialog.choices, room)
+    else:
+        dialog = reading.dialog
+        body = _text(dialog.text or agent.dialog.text, dialog.change, columns)
+        after = _choices((option.text for option in dialog.options), room)
+        title += [] if dialog.whole else paragraph(CANNOT_READ, columns, WARNING)
+    in_view = range(len(body) + len(after))
     for lines in (
-        [*title, *about, [], *body, [], *choices],
-        [*title, *about, *body, *choices],
-        [*title, *body, *choices],
+        [*title, *about, [], *body, [], *after],
+        [*title, *about, *body, *after],
+        [*title, *body, *after],
     ):
-        if is_wide_enough and len(lines) <= most_lines:
-            return Card(lines, shows_all=True)
-    warning = _warning(CANNOT_FIT, room)
-    return Card([*[*title, *body][: max(most_lines - len(warning), 0)], *warning][:most_lines])
+        if len(lines) <= most_lines:
+            break
+    else:
+        height = max(most_lines - len(title) - 1, 0)
+        top = reading.top if reading and reading.top < len(in_view) else 0
+        in_view = in_view[min(top, len(in_view) - height) :][:height]
+        window = [*body, *after][in_view.start : in_view.stop]
+        below = len(body) + len(after) - in_view.stop
+        hint = f"↓ {below} more: Space scrolls" if below else "The end: Space starts again"
+        lines = [*title, *window, [span(" "), span(hint, BOLD + Style(reverse=True))]][:most_lines]
+    if any(Segment.get_line_length(line) > columns for line in body[in_view.start : in_view.stop]):
+        in_view = range(0)
+    return Card(lines, columns, in_view, len(body))
 
 
-def _dialog_text(dialog: Dialog, room: int, most_lines: int) -> list[Line]:
+@functools.lru_cache(maxsize=8)
+def _text(asked: str, change: str, columns: int) -> list[Line]:
     """A real line break is marked, since to a shell it is not the same as a wrapped line."""
-    *lines, last = dialog.text.split("\n")
+    *lines, last = asked.split("\n")
     body = []
-    for line in lines[: most_lines + 1]:
-        body += _wrapped(line, room - 1) or [[span(" ")]]
+    for line in lines:
+        body += paragraph(line, columns - 1, BOLD) or [[span(" ")]]
         body[-1].append(span(LINE_BREAK, GREY))
-    return body + _wrapped(last, room)
+    body += paragraph(last, columns, BOLD)
+    for line in change.split("\n") if change else ():
+        sign = _SIGN.match(line)
+        style = _SIGN_STYLES[sign[1]] if sign else PLAIN
+        # The mark keeps the rest of a long line from passing for a line of its own.
+        first, *more = wrap(line, max(columns - 4, 1))
+        body += [[span(f" {first}", style)], *([span(" ↪ ", GREY), span(m, style)] for m in more)]
+    return body
 
 
-def _wrapped(value: str, room: int) -> list[Line]:
-    return [[span(f" {line}", BOLD)] for line in wrap(value, room)] if value else []
-
-
-def _warning(message: str, room: int) -> list[Line]:
-    return [[span(" "), span(line, WARNING)] for line in wrap(message, room)]
-
-
-def _choices(dialog: Dialog, room: int) -> list[Line]:
+def _choices(labels: Iterable[str], room: int) -> list[Line]:
     return [
         [span("    " if index else f" {number:<2} ", BOLD), span(line)]
-        for number, label in enumerate(dialog.choices, 1)
+        for number, label in enumerate(labels, 1)
         for index, line in enumerate(wrap(label, max(room - 3, 1)))
     ]

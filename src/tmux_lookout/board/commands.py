@@ -2,45 +2,54 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.jump import jump_from_here
-from tmux_lookout.board.lines import Line
-from tmux_lookout.board.previews import Previews
+from tmux_lookout.actions.snooze import snooze
+from tmux_lookout.board.theme import DEFAULT, Theme, from_tmux
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.ipc import client
-from tmux_lookout.model import wording
-from tmux_lookout.model.answers import Choice
-from tmux_lookout.model.record import Entry, Group, Key
+from tmux_lookout.model.answers import Answer
+from tmux_lookout.model.record import Entry
 from tmux_lookout.tmux import layout, options
 from tmux_lookout.tmux.server import Server
+
+
+class Surroundings(NamedTuple):
+    """What the board takes from tmux when it starts."""
+
+    theme: Theme = DEFAULT
+    prefixes: tuple[str, ...] = ()
+    pane_beneath: str | None = None
+    """In a popup, the pane that gets the keys once the board has left."""
 
 
 class Commands:
     """What the board does to tmux and to agents. Its methods block."""
 
-    def __init__(self, socket: str, deliver_preview: Callable[[Key, list[Line]], None]) -> None:
-        self._server = Server(socket)
-        self.previews = Previews(self._server, deliver_preview)
+    def __init__(self, socket: str) -> None:
+        self.server = Server(socket)
 
-    def icons(self) -> Mapping[Group, str]:
-        with contextlib.suppress(LookoutError):
-            return options.read(self._server).icons
-        return wording.ICONS
+    def surroundings(self) -> Surroundings:
+        with contextlib.suppress(LookoutError, ValueError):
+            settings = options.read(self.server)
+            pane, *prefixes = self.server.expand("#{pane_id} #{prefix} #{prefix2}").split()
+            colours = from_tmux(settings.icons, settings.styles)
+            return Surroundings(
+                colours, tuple(prefixes), None if "TMUX_PANE" in os.environ else pane
+            )
+        return Surroundings()
 
     def jump_takes_terminal(self) -> bool:
         """With no client to move, a jump attaches the terminal that the board is drawn on."""
-        return "TMUX" not in os.environ and not layout.read_clients(self._server)
+        return "TMUX" not in os.environ and not layout.read_clients(self.server)
 
     def jump(self, entry: Entry) -> None:
-        jump_from_here(self._server, entry)
+        jump_from_here(self.server, entry)
 
     def toggle_snooze(self, entry: Entry) -> str:
-        client.ask(
-            self._server.socket, client.Request("wake" if entry.snoozed else "snooze", entry.key)
-        )
+        snooze(self.server.socket, entry, not entry.snoozed)
         return "back in the queue" if entry.snoozed else "snoozed until its state changes"
 
-    def answer(self, entry: Entry, dialog_id: str, choice: Choice) -> str:
-        return answer(self._server, entry, dialog_id, choice)
+    def answer(self, entry: Entry, confirmed: Answer) -> str:
+        return answer(self.server, entry, confirmed.shown_id, confirmed.choice)

@@ -1,13 +1,28 @@
 """Lays the whole board out, as a pure function of what there is to show and of the size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from tmux_lookout.board import card, keys, rows
-from tmux_lookout.board.lines import BOLD, GREY, GROUPS, WARNING, Line, fit, rule, span, wrap
+from tmux_lookout.board import card, footer, rows
+from tmux_lookout.board.card import Card
+from tmux_lookout.board.lines import (
+    BOLD,
+    GREY,
+    SUCCESS,
+    WARNING,
+    Line,
+    fit,
+    paragraph,
+    rule,
+    span,
+    wrap,
+)
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.board.reading import Reading
+from tmux_lookout.board.theme import DEFAULT, Theme
 from tmux_lookout.model import wording
+from tmux_lookout.model.answers import Answer
 from tmux_lookout.model.record import Entry, Group
 from tmux_lookout.system import text
 
@@ -27,7 +42,9 @@ class View(NamedTuple):
 
     listing: Listing
     now: float
-    icons: Mapping[Group, str]
+    theme: Theme = DEFAULT
+    reading: Reading | None = None
+    proposed: Answer | None = None
     preview: Sequence[Line] = ()
     notice: Notice | None = None
     is_filtering: bool = False
@@ -39,47 +56,49 @@ class Frame(NamedTuple):
     lines: list[Line]
     row_at: dict[int, int]
     """The index of the row that each line of the list belongs to."""
-    shows_dialog: bool
-    """Whether the selected agent's dialog is drawn with nothing left out."""
+    card: Card
+    shows_proposal: bool
 
 
 def draw(view: View, columns: int, height: int) -> Frame:
     below_header = [rule("", columns)] if height >= _RULE_FROM else []
     for absence in view.absent_hosts[: max(height // 8, 1)]:
         below_header.append([span(text.cut(f" {absence} ", columns), WARNING)])
-    footer_lines = len(_footer(view, columns, height, shows_dialog=False))
+    bottom = _footer(view, columns, height)
     top = 1 + len(below_header)
-    room = max(height - top - footer_lines, 0)
+    room = max(height - top - len(bottom), 0)
     if entry := view.listing.selected:
-        body, shown, shows_dialog = _body(view, entry, columns, room)
+        body, shown, drawn = _body(view, entry, columns, room)
     else:
-        why = wrap(_why_empty(view.listing), max(columns - 2, 1))
-        body, shown, shows_dialog = [[span(f" {line}")] for line in why], range(0), False
-    footer = _footer(view, columns, height, shows_dialog=shows_dialog)
-    lines = [_header(view, shown, columns), *below_header, *_exactly(body, room), *footer]
+        body, shown, drawn = paragraph(_why_empty(view.listing), columns), range(0), Card([])
+    if len(body) > room:
+        drawn = drawn._replace(in_view=range(0))
+    lines = [_header(view, shown, columns), *below_header, *_exactly(body, room), *bottom]
     each = rows.lines_per_row(columns)
     row_at = {top + y: shown[y // each] for y in range(len(shown) * each)}
-    return Frame([fit(line, columns) for line in lines[:height]], row_at, shows_dialog)
+    return Frame(
+        [fit(line, columns) for line in lines[:height]], row_at, drawn, len(lines) <= height
+    )
 
 
-def _body(view: View, entry: Entry, columns: int, room: int) -> tuple[list[Line], range, bool]:
-    """The list, the card and the preview; the rows in the list; whether the dialog is all there."""
+def _body(view: View, entry: Entry, columns: int, room: int) -> tuple[list[Line], range, Card]:
+    """The list, the card and the preview; then the rows that are in the list, and the card."""
     listing, each = view.listing, rows.lines_per_row(columns)
     is_wide = columns >= _SIDE_BY_SIDE_FROM
     card_columns = columns * 2 // 5 if is_wide else columns
     # The card gets its room first, because only what is shown can be answered.
-    least = min(len(listing.rows), _LEAST_ROWS) * each
-    drawn = card.draw(entry, card_columns, max(room - least, 0))
+    least = min(len(listing.rows), 1 if view.proposed else _LEAST_ROWS) * each
+    drawn = card.draw(entry, view.reading, card_columns, max(room - least, 0))
     share = room * (9 if not is_wide and each == 1 else 11) // 20
     shown = listing.scroll_into(max(min(max(share, least), room - len(drawn.lines)) // each, 1))
-    lines = rows.draw(listing.rows[shown.start : shown.stop], entry, columns, view.now, view.icons)
+    lines = rows.draw(listing.rows[shown.start : shown.stop], entry, columns, view.now, view.theme)
     room -= len(lines)
     if is_wide:
         right = _preview(view, entry, columns - card_columns - 1, room)
         lines += _side_by_side(drawn.lines, right, card_columns, room)
     else:
         lines += drawn.lines + _preview(view, entry, columns, room - len(drawn.lines))
-    return lines, shown, drawn.shows_all
+    return lines, shown, drawn
 
 
 def _exactly(lines: list[Line], height: int) -> list[Line]:
@@ -99,11 +118,13 @@ def _header(view: View, shown: range, columns: int) -> Line:
         typed = text.cut(listing.filter, columns - len(position) - 11, keep_end=True)
         line = [span(" filter: ", GREY), span(typed, BOLD), span("_" * view.is_filtering)]
     else:
-        counts = listing.counts
+        counts = wording.counts(listing.everyone or ())
         line = [span(" lookout  " if columns >= 50 else " ", BOLD)]
         for group in filter(counts.get, Group):
             word = f" {group}" if columns >= 90 else ""
-            line.append(span(f" {view.icons[group]} {counts[group]}{word} ", GROUPS[group]))
+            line.append(
+                span(f" {view.theme.icons[group]} {counts[group]}{word} ", view.theme.styles[group])
+            )
     return [*fit(line, max(columns - len(position), 0)), span(position, GREY)]
 
 
@@ -130,14 +151,14 @@ def _side_by_side(left: list[Line], right: list[Line], columns: int, height: int
     ]
 
 
-def _footer(view: View, columns: int, height: int, *, shows_dialog: bool) -> list[Line]:
+def _footer(view: View, columns: int, height: int) -> list[Line]:
     """A notice lies over the rule and the keys, so that nothing moves when it comes and goes."""
-    offered = keys.draw(
-        view.listing.selected, columns, is_filtering=view.is_filtering, shows_dialog=shows_dialog
-    )
-    lines = [rule("", columns), *offered][: max(height // 5, 2)]
+    entry = view.listing.selected
+    if entry and view.proposed:
+        return footer.proposal(entry, view.proposed, columns)
+    lines = footer.keys(entry, view.reading, columns, view.is_filtering)[: max(height // 5, 2)]
     if view.notice:
-        style = WARNING if view.notice.is_error else GROUPS[Group.DONE]
+        style = WARNING if view.notice.is_error else SUCCESS
         room = max(columns - 2, 1)
         *said, last = wrap(view.notice.message, room)[: len(lines) + 1]
         if len(said) == len(lines):

@@ -6,7 +6,7 @@ from rich.segment import Segment
 from rich.style import Style
 from wcwidth import iter_graphemes
 
-from tmux_lookout.model import wording
+from tmux_lookout.board import theme
 from tmux_lookout.model.record import Group
 from tmux_lookout.system import text
 
@@ -17,11 +17,8 @@ PLAIN = Style()
 BOLD = Style(bold=True)
 GREY = Style(color="color(244)")
 SELECTED = Style(reverse=True)
-GROUPS = dict.fromkeys(Group, PLAIN) | {
-    group: Style(color=f"color({fg})", bgcolor=f"color({bg})")
-    for group, (fg, bg) in wording.COLOURS.items()
-}
-WARNING = GROUPS[Group.TROUBLE]
+WARNING = theme.DEFAULT.styles[Group.TROUBLE]
+SUCCESS = theme.DEFAULT.styles[Group.DONE]
 
 
 def span(value: str, style: Style = PLAIN) -> Segment:
@@ -30,6 +27,11 @@ def span(value: str, style: Style = PLAIN) -> Segment:
 
 def cell(value: str, columns: int, *, keep_end: bool = False) -> str:
     return text.pad(text.cut(value, columns, keep_end=keep_end), columns)
+
+
+def paragraph(value: str, columns: int, style: Style = PLAIN) -> list[Line]:
+    """Wrapped, with a free column on either side."""
+    return [[span(" "), span(line, style)] for line in wrap(value, max(columns - 2, 1)) if value]
 
 
 def fit(line: Line, columns: int) -> Line:

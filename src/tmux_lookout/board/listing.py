@@ -1,10 +1,7 @@
 """The rows of the board: which agents, in what order, and which one is selected."""
 
-import os
-from collections import Counter
-
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Agent, Entry, Group
+from tmux_lookout.model.record import Entry
 
 
 class Listing:
@@ -21,10 +18,6 @@ class Listing:
     @property
     def selected(self) -> Entry | None:
         return self.rows[self.index] if self.rows else None
-
-    @property
-    def counts(self) -> Counter[Group]:
-        return Counter(entry.agent.group for entry in self.everyone or () if not entry.snoozed)
 
     def update(self, in_order: list[Entry]) -> None:
         self.everyone = in_order
@@ -56,14 +49,9 @@ class Listing:
         self.select(next((i for i, entry in enumerate(self.rows) if entry.key == key), otherwise))
 
 
-def folder(agent: Agent) -> str:
-    cwd, home = agent.cwd or "", os.path.expanduser("~")
-    is_in_home = not agent.host and f"{cwd}/".startswith(f"{home}/")
-    return "~" + cwd.removeprefix(home) if is_in_home else cwd
-
-
 def _has(entry: Entry, wanted: list[str]) -> bool:
     agent = entry.agent
-    shown = (wording.name(agent), wording.state(agent), wording.place(agent), wording.detail(agent))
-    about = " ".join((*shown, folder(agent), agent.group, "snoozed" * entry.snoozed)).casefold()
+    shown = [say(agent) for say in (wording.name, wording.state, wording.place, wording.detail)]
+    shown += [wording.folder(agent), agent.tool_args_summary or ""]
+    about = " ".join((*shown, agent.group, "snoozed" * entry.snoozed)).casefold()
     return all(word in about for word in wanted)

@@ -1,9 +1,9 @@
 """Draws the list of agents."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
-from tmux_lookout.board.lines import BOLD, GREY, GROUPS, PLAIN, SELECTED, Line, cell, span
-from tmux_lookout.board.listing import folder
+from tmux_lookout.board.lines import BOLD, GREY, PLAIN, SELECTED, Line, cell, span
+from tmux_lookout.board.theme import Theme
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import QUEUED_GROUPS, Agent, Entry, Group
 from tmux_lookout.system import text
@@ -18,17 +18,17 @@ def lines_per_row(columns: int) -> int:
 
 
 def draw(
-    entries: Sequence[Entry], selected: Entry, columns: int, now: float, icons: Mapping[Group, str]
+    entries: Sequence[Entry], selected: Entry, columns: int, now: float, theme: Theme
 ) -> list[Line]:
     def widest(value: Callable[[Agent], str], most: int) -> int:
         return max((text.width(text.cut(value(entry.agent), most)) for entry in entries), default=0)
 
-    badges = max(map(text.width, icons.values())) + 1 + _LONGEST_STATE
+    badges = max(map(text.width, theme.icons.values())) + 1 + _LONGEST_STATE
     room = columns - badges - len(">   12m  ")
     is_narrow = lines_per_row(columns) == 2
     names = room if is_narrow else widest(wording.name, room // 4)
     places = widest(wording.place, room // 6) if columns >= _PLACE_FROM else 0
-    folders = widest(folder, room // 4)
+    folders = widest(wording.folder, room // 4)
     lines = []
     for entry in entries:
         agent, is_selected = entry.agent, entry is selected
@@ -36,23 +36,26 @@ def draw(
         is_queued = agent.group in QUEUED_GROUPS and not entry.snoozed
         if agent.group is Group.IDLE or entry.snoozed:
             main = aside
-        badge = GROUPS[agent.group] if is_queued else main
-        badge_text = f"{icons[agent.group]} {'snoozed' if entry.snoozed else wording.state(agent)}"
+        badge = theme.styles[agent.group] if is_queued else main
+        badge_text = wording.badge(agent, theme.icons)
+        if entry.snoozed:
+            badge_text = f"{theme.icons[agent.group]} snoozed"
         line = [
             span(">" if is_selected else " ", BOLD),
             span(f" {cell(badge_text, badges)} ", badge),
             span(f" {_age(entry, now):>3}  ", main),
             span(cell(wording.name(agent), names), main + BOLD),
         ]
-        detail = wording.detail(agent)
         if is_narrow:
-            below = cell(detail or folder(agent), columns - 4, keep_end=True)
-            lines += [line, [span(" "), span(f"   {below}", aside)]]
+            below = wording.detail(agent, columns - 4) or wording.folder(agent, columns - 4)
+            lines += [line, [span(" "), span(f"   {cell(below, columns - 4)}", aside)]]
             continue
         where = f"  {cell(wording.place(agent), places, keep_end=True)}" if places else ""
-        where += f"  {cell(folder(agent), folders, keep_end=True)}  "
-        rest = cell(detail, room - names - text.width(where), keep_end=True)
-        lines.append([*line, span(where, aside), span(rest, main)])
+        where += f"  {cell(wording.folder(agent, folders), folders)}  "
+        rest = room - names - text.width(where)
+        lines.append(
+            [*line, span(where, aside), span(cell(wording.detail(agent, rest), rest), main)]
+        )
     return lines
 
 

@@ -1,9 +1,12 @@
 """Does on another machine what is done to a pane here. The far lookout applies its own guards."""
 
 import threading
+from typing import Literal
+
+import msgspec
 
 from tmux_lookout.errors import LookoutError, Refused
-from tmux_lookout.model.answers import Choice
+from tmux_lookout.model.answers import Choice, OpenDialog
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.ssh import Channel, Host, Lost
@@ -12,6 +15,7 @@ from tmux_lookout.tmux.server import Server
 
 # Otherwise the window would close over ssh's last words.
 _STAY_IF_FAILED = '"$@" || { printf "\\nPress Enter to close this window. "; read -r _; }'
+_UPGRADE = "install the same version of lookout on both machines"
 # The board asks for a preview again and again, and a login takes long.
 _spare_channels: dict[Host, Channel] = {}
 _spare_lock = threading.Lock()
@@ -35,11 +39,22 @@ def pane_for(server: Server, entry: Entry, session: str) -> str:
 
 
 def preview(server: Server, entry: Entry) -> str:
+    return _read(server, entry, "preview")
+
+
+def show(server: Server, entry: Entry) -> OpenDialog:
+    try:
+        return msgspec.json.decode(_read(server, entry, "show"), type=OpenDialog)
+    except msgspec.DecodeError as error:
+        raise LookoutError(f"{entry.agent.host} sent no dialog: {_UPGRADE}") from error
+
+
+def _read(server: Server, entry: Entry, what: Literal["preview", "show"]) -> str:
     host = _host_of(server, entry)
     with _spare_lock:
         channel = _spare_channels.pop(host, None) or Channel(host, "calls")
     try:
-        result = _send(channel, wire.Order("preview", entry.agent.pid))
+        result = _send(channel, wire.Order(what, entry.agent.pid))
     except Lost as error:
         channel.close()
         raise LookoutError(f"{host.name} is lost: {error}") from error
@@ -72,7 +87,7 @@ def _send(channel: Channel, order: wire.Order) -> wire.Result:
     if isinstance(message, wire.Hello):
         message = channel.receive()
     if not isinstance(message, wire.Result):
-        raise Lost("it sent no result: install the same version of lookout on both machines")
+        raise Lost(f"it sent no result: {_UPGRADE}")
     return message
 
 

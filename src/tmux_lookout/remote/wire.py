@@ -39,7 +39,7 @@ class Beat(Struct, tag=True):
 class Order(Struct, omit_defaults=True):
     """What the far lookout is asked to do to one of its agents. It replies with a `Result`."""
 
-    ask: Literal["preview", "allow", "deny", "choose"]
+    ask: Literal["preview", "show", "allow", "deny", "choose"]
     pid: int
     dialog_id: str = ""
     label: str = ""

@@ -1,11 +1,18 @@
 """Which key gives which answer in Claude Code's dialogs."""
 
+import functools
+import threading
+from pathlib import Path
+
 import psutil
 
-from tmux_lookout.adapters.claude import pidfile
+from tmux_lookout.adapters.claude import pending, pidfile
 from tmux_lookout.adapters.claude.dialog import Screen, dialog_id, read_screen
+from tmux_lookout.adapters.claude.transcript import Transcript
 from tmux_lookout.model.answers import OpenDialog, Option
+from tmux_lookout.model.call import Call
 from tmux_lookout.model.record import Entry, State
+from tmux_lookout.system.invisible import reveal
 from tmux_lookout.system.processes import Condition, Process
 
 # The only choices that approve this once and leave the permissions as they are.
@@ -16,6 +23,7 @@ _ALLOW_ONCE = {
 _REVIEW = ("Submit answers", "Cancel")
 _CHAT = "Chat about this"
 _HIGHEST_DIGIT = 9
+_reading = threading.Lock()
 
 
 class ClaudeAnswering:
@@ -38,14 +46,26 @@ class ClaudeAnswering:
         drawn, wait = read_screen(screen, columns), self.current_wait(entry)
         if drawn is None or wait is None:
             return None
-        options = tuple(_option(drawn, index) for index in range(len(drawn.choices.labels)))
+        with _reading:
+            activity = _transcript(entry.config_dir, entry.agent.session_id, entry.agent.cwd).read()
+        call = pending.from_screen(drawn, activity, None)
+        options = tuple(_option(drawn, call, index) for index in range(len(drawn.choices.labels)))
         no = (o for o in options if o.label == "No" and drawn.state is State.AWAITING_PERMISSION)
         return OpenDialog(
             dialog_id=dialog_id(*wait, drawn),
+            text=reveal(call.raw_text),
+            change=reveal(call.raw_change),
+            whole=call.whole,
             options=options,
-            deny=next(no, Option("Esc", "Escape")),
+            deny=next(no, Option("Esc", "Esc", "Escape")),
             obstacle=_obstacle(drawn),
         )
+
+
+@functools.lru_cache(maxsize=8)
+def _transcript(config_dir: str | None, session_id: str | None, cwd: str | None) -> Transcript:
+    """Kept, so that a second read takes only what was added."""
+    return Transcript(Path(config_dir or ""), session_id or "", cwd)
 
 
 def _obstacle(screen: Screen) -> tuple[str, ...]:
@@ -58,17 +78,20 @@ def _obstacle(screen: Screen) -> tuple[str, ...]:
     return ()
 
 
-def _option(screen: Screen, index: int) -> Option:
-    label, key = screen.call.mask_aside(screen.choices.labels[index]), str(index + 1)
+def _option(screen: Screen, call: Call, index: int) -> Option:
+    drawn = screen.choices.labels[index]
+    label = call.mask_aside(drawn)
+    option = functools.partial(Option, label, reveal(drawn), str(index + 1))
     if index >= _HIGHEST_DIGIT:
-        return Option(label, key, refusal=f'no key picks "{label}" alone')
+        return option(refusal=f'no key picks "{label}" alone')
     if screen.choices.are_checkboxes:
-        return Option(label, key, refusal="its question takes several answers")
+        return option(refusal="its question takes several answers")
     if _takes_text(screen, index):
-        return Option(label, key, refusal=f'"{label}" asks for text')
-    if screen.state in _ALLOW_ONCE and label.startswith("Yes"):
-        return Option(label, key, "once" if label == _ALLOW_ONCE[screen.state] else "lasting")
-    return Option(label, key)
+        return option(refusal=f'"{label}" asks for text')
+    # A wording that is new to lookout counts as lasting.
+    if screen.state in _ALLOW_ONCE and label.partition(",")[0] != "No":
+        return option("once" if label == _ALLOW_ONCE[screen.state] else "lasting")
+    return option()
 
 
 def _takes_text(screen: Screen, index: int) -> bool:
