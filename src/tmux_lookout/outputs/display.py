@@ -59,11 +59,10 @@ class Display:
             return
         panes = self._take_layout(layout) if layout is not self._layout else set()
         for key, entry in changes.items():
-            if old := self._entries.pop(key, None):
-                self._queued.pop(key, None)
-                if pane := _local_pane(old):
-                    panes.add(pane)
-                    del self._in_pane[pane][key]
+            self._queued.pop(key, None)
+            if (old := self._entries.pop(key, None)) and (pane := _local_pane(old)):
+                panes.add(pane)
+                del self._in_pane[pane][key]
             if entry and entry.counted:
                 self._entries[key] = entry
                 if entry.queued:
@@ -80,7 +79,13 @@ class Display:
     def age(self) -> None:
         """Moves ages on from minutes to hours and days."""
         now = time.time()
-        self._draw([pane for pane in self._in_pane if self._outgrew_unit(pane, now)], now)
+        outdated = [
+            pane
+            for entry in self._entries.values()
+            if now - (entry.began or now) >= 3600 and (pane := _local_pane(entry))
+            if render.age_after_detail(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
+        ]
+        self._draw(outdated, now)
 
     def flush(
         self, meanwhile: Callable[[], object] = lambda: None, *, refresh: bool = False
@@ -137,11 +142,9 @@ class Display:
         self.put("LOOKOUT_QUEUE", tickets)
         self.put("LOOKOUT_ROUND", str(self._round))
 
-    def _owner(self, pane: str) -> Entry | None:
-        return next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
-
     def _draw_pane(self, pane: str, now: float) -> None:
-        entry, known = self._owner(pane), self._layout.panes.get(pane)
+        entry = next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
+        known = self._layout.panes.get(pane)
         values: tuple[str | None, ...] = (None, None, None)
         title = None
         if entry and known:
@@ -162,12 +165,6 @@ class Display:
         self.put(f"LOOKOUT_MARK_{window[1:]}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}
-
-    def _outgrew_unit(self, pane: str, now: float) -> bool:
-        entry = self._owner(pane)
-        if entry is None or now - (entry.began or now) < 3600:
-            return False
-        return render.age_after_detail(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
 
 
 def _local_pane(entry: Entry) -> str | None:

@@ -9,14 +9,17 @@ from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
 
-# A theme sets its options one call at a time: let it get on before we look.
+# A theme sets its options one call at a time: give it a moment before reading them.
 _LET_SETTLE = 0.1
-# `setw` fires no hook, so after a change we look again for the rest of the theme.
+# `setw` fires no hook, so after a change we check again, after these delays.
 _FOLLOW_UPS = (1.0, 2.0, 4.0)
 
 
-class Guest:
-    """`configure` is called on the other thread with settings that have changed."""
+class TmuxSync:
+    """Rewires tmux and turns border rows on and off, so that the main loop never waits for it.
+
+    `configure` is called on this class's thread with settings that have changed.
+    """
 
     def __init__(
         self, server: Server, settings: Settings, configure: Callable[[Settings], None]
@@ -25,7 +28,7 @@ class Guest:
         self._server = server
         self._settings = settings
         self._configure = configure
-        self._problems: list[str] = []
+        self._problems: set[str] = set()
         self._digest: int | None = None
         self._bordered: frozenset[str] | None = None
         self._due = threading.Event()
@@ -85,11 +88,11 @@ class Guest:
         if settings != self._settings:
             self._settings = settings
             self._configure(settings)
-        self._report([*settings.problems, *wiring.wire(self._server, settings)])
+        problems = {*settings.problems, *wiring.wire(self._server, settings)}
+        for problem in sorted(problems - self._problems):
+            logging.warning(problem)
+        self._problems = problems
         return True
 
-    def _report(self, problems: list[str]) -> None:
-        for problem in problems:
-            if problem not in self._problems:
-                logging.warning(problem)
-        self._problems = problems
+
+Guest = TmuxSync

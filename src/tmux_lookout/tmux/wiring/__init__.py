@@ -14,26 +14,18 @@ FILES = Path(__file__).parents[1] / "files"
 _CONFS = (FILES / "formats.conf", FILES / "lookout.conf")
 _SLOWEST_STATUS = 30
 
-FINGERPRINT: Command = (
-    "list-sessions",
-    "-F",
-    f"{hooks.PRESENCE} #{{status-right-length}} #{{n:@lookout-segment}} "
-    + " ".join(f"#{{n:{slot.option}}}" for slot in formats.SLOTS),
-)
+# How our wiring stands in a session and in a window. Both ways of noticing a change read these.
+_IN_SESSION = f"{hooks.PRESENCE} #{{n:@lookout-segment}} #{{status-right-length}} #{{status-right}}"
+_IN_WINDOW = hooks.WINDOW_PRESENCE + "".join(f" #{{{slot.option}}}" for slot in formats.SLOTS[1:])
+
+FINGERPRINT: Command = ("list-sessions", "-F", f"#{{session_id}} {_IN_SESSION} {_IN_WINDOW}")
 """Prints something else once our wiring is disturbed, even if no hook is left to say so."""
 
 
 def digest(server: Server) -> int:
-    """Differs if anything that `wire` reads does, for the price of one call."""
-    in_window = " ".join(f"#{{{slot.option}}}" for slot in formats.SLOTS[1:])
-    in_session = "#{session_id} #{status-right} #{status-right-length}"
-    lines = server.run(
-        ("show-options", "-g"),
-        ("show-options", "-gw"),
-        ("list-keys",),
-        ("list-sessions", "-F", f"{in_session} {hooks.PRESENCE}"),
-        ("list-sessions", "-F", f"#{{W:{in_window} {hooks.WINDOW_PRESENCE}\n}}"),
-    )
+    """The fingerprint, with the rest of what `wire` reads: every window, option and key."""
+    every_window = ("list-sessions", "-F", f"#{{W:{_IN_WINDOW}\n}}")
+    lines = server.run(FINGERPRINT, every_window, *formats.GLOBAL_OPTIONS, ("list-keys",))
     return hash(frozenset(line for line in lines if line[:1] != "@" or "@lookout-" in line))
 
 

@@ -32,8 +32,6 @@ def show(server: Server, windows: Collection[str]) -> None:
                     edits.append(("set-option", "-wqu", "-t", window, _OPTION))
                 edits.append(set_variable(note, None))
             elif not value:
-                edits += [
-                    set_variable(note, "1"),
-                    ("set-option", "-wq", "-t", window, _OPTION, "top"),
-                ]
+                edits.append(set_variable(note, "1"))
+                edits.append(("set-option", "-wq", "-t", window, _OPTION, "top"))
         server.run(*edits)

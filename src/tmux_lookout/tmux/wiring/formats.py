@@ -11,11 +11,14 @@ from tmux_lookout.tmux.server import Command, Server, set_variable
 
 SEGMENT_ROOM = 140
 """Columns added to status-right-length: more than the widest segment."""
+GLOBAL_OPTIONS = (("show-options", "-g"), ("show-options", "-gw"))
 _DIVIDER = "--lookout-field--"
 _LENGTH = "status-right-length"
 
 
 class Slot(NamedTuple):
+    """One of the user's format options, and the format of ours that goes into it."""
+
     part: str
     """Its word in `@lookout-show`."""
     format: str
@@ -57,7 +60,7 @@ SLOTS = (
 
 def place(server: Server, show: Collection[str]) -> None:
     """Makes the options hold our pieces for the parts in `show`, and for no others."""
-    lines = server.run(("show-options", "-g"), ("show-options", "-gw"))
+    lines = server.run(*GLOBAL_OPTIONS)
     theirs = "\n".join(line for line in lines if not line.startswith("@lookout-"))
     for slot in SLOTS:
         theirs = slot.without(theirs)
@@ -118,18 +121,14 @@ def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Set
 
 
 def _effective_values(server: Server) -> Iterator[tuple[Slot, str, str]]:
-    def listing(target: str, slots: tuple[Slot, ...]) -> str:
-        return "".join(f"#{{{target}}} #{{{slot.option}}}{_DIVIDER}" for slot in slots)
-
-    groups = (SLOTS[:1], SLOTS[1:])
-    answers = server.ask(
-        ("list-sessions", "-F", listing("session_id", groups[0])),
-        ("list-sessions", "-F", f"#{{W:{listing('window_id', groups[1])}}}"),
-    )
-    for slots, lines in zip(groups, answers, strict=True):
-        for index, field in enumerate("\n".join(lines).split(_DIVIDER)[:-1]):
+    """Each slot's value in each session or window, whether set there or inherited."""
+    rows = [f"#{{session_id}} #{{status-right}}{_DIVIDER}"]
+    rows += [f"#{{W:#{{window_id}} #{{{slot.option}}}{_DIVIDER}}}" for slot in SLOTS[1:]]
+    answers = server.ask(*(("list-sessions", "-F", row) for row in rows))
+    for slot, lines in zip(SLOTS, answers, strict=True):
+        for field in "\n".join(lines).split(_DIVIDER)[:-1]:
             target, _, value = field.lstrip("\n").partition(" ")
-            yield slots[index % len(slots)], target, value
+            yield slot, target, value
 
 
 def _make_room(server: Server, wanted: bool) -> None:

@@ -10,6 +10,8 @@ _THEIRS = "LOOKOUT_OLD_TITLE_"
 
 
 class Titles:
+    """The pane titles that we have written, and the changes to them that are not yet sent."""
+
     def __init__(self, server: Server, left_over: Mapping[str, str]) -> None:
         self._server = server
         self._titled = {f"%{n.removeprefix(_OURS)}" for n in left_over if n.startswith(_OURS)}
