@@ -32,6 +32,7 @@ LONG = "git status " + "--short " * 12 + "&& rm -rf ~"
         ("Edit", "/srv/shop/src/orders/refunds/cart.py", 26, "Edit: …/refunds/cart.py"),
         ("Bash", "rm -r /srv/shop/build", 80, "Bash: rm -r /srv/shop/build"),
         ("Bash", "git push origin fix-refund-rounding", 30, "Bash: git push origi…-rounding"),
+        ("Bash", "git push origin fix-refund-rounding", 18, "git push or…unding"),
         ("Bash", SCRIPT, 80, "Bash (agent says: Fix the imports)"),
         ("Bash", SCRIPT, 24, "(agent says: Fix the i…)"),
         ("Bash", LONG, 60, "Bash (agent says: Fix the imports)"),

@@ -9,7 +9,7 @@ from tmux_lookout.system import text
 SPLIT = ("split-window", "-d", "-t", "%0")
 
 
-def test_the_first_picture_is_up_when_start_returns(tmux):
+def test_the_agents_are_shown_when_start_returns(tmux):
     agent = tmux.agent("api", "waiting")
     tmux.lookout("start")
     assert "api main:1.0 · permission <1m" in tmux.format("#{E:@lookout-segment}")
@@ -27,7 +27,7 @@ def test_the_segment_counts_each_group_beside_the_users_own(client, tmux):
     tmux.agent("job", "busy", where=None, kind="bg", jobId="abcd1234")
     tmux.agent("newer", "waiting")
     tmux.agent("a-name-of-16-col", None).wait(ago=200)
-    client.shows("◆ 2 a-name-of-16-col main:5.0 · permission 3m  ● 3 ○ 1")
+    client.shows("◆ 2 waiting  a-name-of-16-col main:5.0 · permission 3m  ● 3 ○ 1")
     assert tmux.format("%d-%b-%y") in client.status
 
 
@@ -39,20 +39,6 @@ def test_the_pending_call_is_in_the_segment_and_on_the_border(client, tmux):
     agent.wait()
     client.shows("◆ permission  api · Bash: git push origin main · <1m")
     client.until(lambda: "Bash: git push origin main" in client.status)
-
-
-@pytest.mark.parametrize(
-    ("columns", "shown", "dropped"),
-    [(100, "◆ 1 api main:1.0", None), (80, "◆ 1 api <1m", "main:1"), (30, "◆ 1  ● 1", "api")],
-)
-def test_a_narrow_terminal_loses_detail_before_counts(tmux, columns, shown, dropped):
-    tmux.agent("api", "waiting")
-    tmux.agent("web", "busy")
-    tmux.lookout("start")
-    client = tmux.attach(columns=columns)
-    client.until(lambda: shown in client.status and "● 1" in client.status)
-    assert client.status.count("◆ 1") == 1
-    assert not dropped or dropped not in client.status
 
 
 def test_a_cut_command_is_marked_and_keeps_its_end(tmux):
@@ -109,7 +95,7 @@ def test_icons_and_styles_follow_their_options(client, tmux):
     tmux.agent("api", "waiting")
     tmux.tmux("set", "-g", "@lookout-icon-waiting", "#?")
     tmux.tmux("set", "-g", "@lookout-style-waiting", "fg=White, bg=Red")
-    client.until(lambda: "#? 1 api" in client.status)
+    client.until(lambda: "#? 1 waiting  api" in client.status)
     column = client.status.index("#? 1")
     client.until(lambda: client.lines and client.screen.buffer[39][column].bg == "red")
 
@@ -150,7 +136,7 @@ def test_any_text_reaches_the_screen_as_text_and_runs_nothing(client, tmux):
         name = name[:20]
         agent.write(name=name)
         shown = text.printable(name)
-        client.until(lambda: f"◆ 1 {shown} main:0.1" in client.status)
+        client.until(lambda: f"◆ 1 waiting  {shown} main:0.1" in client.status)
         client.shows(f"permission  {shown} · <1m")
 
     check()

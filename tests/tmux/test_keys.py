@@ -20,7 +20,7 @@ def waiters(tmux, client, *places):
     agents = [tmux.agent(f"a{n}", None, **place) for n, place in enumerate(places)]
     for number, agent in enumerate(agents):
         agent.wait(ago=100 - number)
-    client.shows(f"◆ {len(agents)} a0")
+    client.shows(f"◆ {len(agents)} waiting  a0")
     return agents
 
 
@@ -30,7 +30,7 @@ def test_next_goes_round_the_queue_and_back_returns(client, tmux):
     first, second = waiters(tmux, client, {"where": OTHER_SESSION}, {})
     menu.set("waiting", "dialog open", ago=500)
     done.set("idle")
-    client.shows("◆ 3 a0")
+    client.shows("◆ 3 waiting  a0")
     client.shows("✓ 1")
     for agent in (first, second, menu, done, first):
         lands(tmux, client, "A", agent.pane)
@@ -163,7 +163,7 @@ def test_the_picker_fits_any_terminal(tmux, columns, rows):
 def test_snooze_takes_a_wait_out_of_the_queue_until_it_changes(client, tmux):
     first, second = waiters(tmux, client, {}, {})
     tmux.lookout("snooze", "a0")
-    client.shows("◆ 2 a1")
+    client.shows("◆ 2 waiting  a1")
     lands(tmux, client, "A", second.pane)
     client.press("A")
     client.shows("nobody else waits")

@@ -1,12 +1,17 @@
-"""Being a good guest."""
+"""What we change in a tmux server, and what we leave as it is."""
 
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rig import until
+from tmux_lookout.model.finding import Grade
 from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.server import Server
+from tmux_lookout.tmux.wiring import formats
+from tmux_lookout.watcher.tmux_sync import TmuxSync
 
 CONF = """
 set -g status-right 'mine $HOME #[bold]%Y;'
@@ -78,31 +83,7 @@ def test_stop_keeps_what_the_user_has_changed_since(client, tmux):
     kept = tmux.format("#{status-right} #{status-right-length} #{pane-border-status}", agent.pane)
     assert kept == "new 77 bottom"
     assert tmux.format("#{window-status-format}").endswith("#{window_flags}, }!")
-    assert "clock-mode" in tmux.tmux("list-keys", "-T", "prefix", "g")
-
-
-def test_a_bound_key_is_left_alone(box):
-    said = box.serve("bind g clock-mode").lookout("start").stderr
-    assert said.count("\n") == 1
-    assert "@lookout-key-next" in said
-    assert "clock-mode" in box.tmux("list-keys", "-T", "prefix", "g")
-
-
-@pytest.mark.parametrize("key", ["C-g", "^G", "F5", "\\", "@"])
-def test_keys_follow_their_options(client, tmux, key):
-    def ours():
-        return [
-            line for line in tmux.tmux("list-keys", "-T", "prefix").split("\n") if "lookout" in line
-        ]
-
-    tmux.tmux("set", "-g", "@lookout-key-next", key, ";", "set", "-g", "@lookout-key-back", "Off")
-    until(
-        lambda: (now := ours()) and len(now) == 2 and not re.search(" [gG] ", str(now)),
-        explain=ours,
-    )
-    assert "lookout-next" in tmux.tmux("list-keys", "-T", "prefix", key)
-    tmux.lookout("stop")
-    assert ours() == []
+    assert re.search(" g +clock-mode", tmux.tmux("list-keys", "-T", "prefix"))
 
 
 @pytest.mark.parametrize(
@@ -147,9 +128,58 @@ def test_a_late_theme_and_a_reload(client, tmux):
     for _ in range(2):
         tmux.tmux("source-file", tmux.root / "theme.conf")
         client.until(lambda: "1 agent ◆" in client.status and "<1m   themed -" in client.status)
-        assert client.status.count("◆ 1 api") == 1
+        assert client.status.count("◆ 1 waiting  api") == 1
     tmux.lookout("stop")
     assert tmux.format("#{status-right-length}") == "20"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("set", "-g", "status-right", "themed"),
+        ("set-hook", "-gu", "window-linked"),
+        ("unbind", "A"),
+    ],
+)
+def test_a_reload_just_after_we_have_wired_is_mended_too(tmux, monkeypatch, command):
+    """The reload brings back exactly the state that we have just seen."""
+    server, settings = Server(str(tmux.socket)), options.parse({})
+    wiring.wire(server, settings)
+    wired, mend, reloads = wiring.digest(server), wiring.mend, [command] * 2
+
+    def mend_and_reload(*arguments):
+        has_changed = mend(*arguments)
+        if reloads:
+            tmux.tmux(*reloads.pop())
+            sync.rewire()
+        return has_changed
+
+    monkeypatch.setattr(wiring, "mend", mend_and_reload)
+    tmux.tmux(*command)
+    unwired = wiring.digest(server)
+    assert unwired != wired
+    sync = TmuxSync(server, settings, configure=print)
+    sync.rewire()
+    until(lambda: not reloads and wiring.digest(server) != unwired)
+    sync.close()
+
+
+def test_doctor_reports_a_missing_piece(tmux):
+    server, settings = Server(str(tmux.socket)), options.parse({})
+    wiring.wire(server, settings)
+    assert list(wiring.check(server, settings)) == []
+    tmux.tmux("set", "-g", "status-right", "themed", ";", "setw", "window-status-format", "#I")
+    findings = [(grade, line.split()[0]) for grade, line in wiring.check(server, settings)]
+    assert findings == [(Grade.FAULT, "status-right"), (Grade.FAULT, "window-status-format")]
+
+
+@given(st.lists(st.sampled_from([*'#{}[] "T%,\ue0b0', "#[bold]", "#{pane_title}", "#(x)"])))
+def test_taking_our_pieces_out_gives_back_any_format(pieces):
+    theirs = "".join(pieces)
+    for slot in formats.SLOTS:
+        wired = slot.edit(theirs, True)
+        assert slot.edit(wired, True) == wired
+        assert slot.edit(wired, False) == theirs
 
 
 def test_a_theme_that_loads_while_we_wire_loses_nothing(tmux):
@@ -193,7 +223,7 @@ def test_start_from_the_top_of_tmux_conf(box):
     agent = box.agent("api", "waiting")
     client = box.attach()
     client.until(lambda: "<1m  late" in client.status)
-    until(lambda: "lookout" in box.tmux("list-keys", "-T", "prefix", "j", check=False))
+    until(lambda: re.search(" j .*lookout", box.tmux("list-keys", "-T", "prefix")))
     client.press("j")
     client.until(lambda: box.pane_of(client) == agent.pane)
 

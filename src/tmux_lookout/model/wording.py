@@ -40,7 +40,7 @@ COLOURS = {Group.WAITING: (16, 220), Group.TROUBLE: (231, 160), Group.DONE: (231
 """Text and background, from the part of the 256 colours that no terminal theme changes."""
 
 _LONG_COMMAND = 80
-_LEAST_CALL = 14
+_LEAST_CALL, _LEAST_WITH_TOOL = 14, 24
 _WORDS = {
     State.AWAITING_PERMISSION: "permission",
     State.AWAITING_PLAN_APPROVAL: "plan",
@@ -123,7 +123,8 @@ def _call(agent: Agent, columns: int) -> str:
         return text.cut(agent.tool or "", columns)
     if agent.cwd and summary.startswith(f"{agent.cwd}/"):
         summary = summary.removeprefix(agent.cwd).lstrip("/") or "."
-    lead = f"{tool}: " if tool else ""
+    # With little room, the call's own words tell more than the tool's name.
+    lead = f"{tool}: " if tool and columns >= min(_LEAST_WITH_TOOL, len(tool + summary) + 2) else ""
     room = columns - text.width(lead)
     if " " not in summary and ":" not in summary:
         return lead + text.cut_path(summary, room)

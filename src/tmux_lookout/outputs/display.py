@@ -7,14 +7,21 @@ from collections.abc import Callable, Collection, Mapping
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.outputs import render
-from tmux_lookout.tmux.courier import Courier
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError, set_variable
-from tmux_lookout.tmux.wiring import titles
+from tmux_lookout.tmux.server import (
+    Command,
+    NoServer,
+    Server,
+    StandbyClient,
+    TmuxError,
+    set_variable,
+)
+from tmux_lookout.tmux.wiring import formats, titles
 
 MAX_TICKETS = 200
-_PER_PANE = ("LOOKOUT_LABEL_", "LOOKOUT_AGE_", "LOOKOUT_STATE_")
+_PER_PANE = ("LOOKOUT_LABEL_", "LOOKOUT_AGE_", "LOOKOUT_STATE_", "LOOKOUT_NAME_")
+_SEGMENT = ("LOOKOUT_WAITS", "LOOKOUT_CHOICE", "LOOKOUT_PART_")
 _PER_CLIENT = ("LOOKOUT_FROM_", "LOOKOUT_AT_", "LOOKOUT_SEEN_")
 
 
@@ -34,8 +41,7 @@ class Display:
         self.settings = settings
         self.windows: frozenset[str] = frozenset()
         """The windows that hold an agent."""
-        self._courier = Courier(server)
-        self._clickable = server.at_least("3.4")
+        self._standby = StandbyClient(server)
         self._layout = EMPTY
         self._entries: dict[Key, Entry] = {}
         self._in_pane: dict[str, dict[Key, Entry]] = {}
@@ -45,6 +51,7 @@ class Display:
         self._sent = dict(left_over)
         ours = (*_PER_PANE, "LOOKOUT_MARK_")
         self._unsent: dict[str, str | None] = {n: None for n in left_over if n.startswith(ours)}
+        self._segment = {name for name in left_over if name.startswith(_SEGMENT)}
         self._titles = titles.Titles(server, left_over)
         self._needs_refresh = False
 
@@ -83,7 +90,7 @@ class Display:
             pane
             for entry in self._entries.values()
             if now - (entry.began or now) >= 3600 and (pane := _local_pane(entry))
-            if render.age_after_detail(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
+            if render.label_end(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
         ]
         self._draw(outdated, now)
 
@@ -94,13 +101,13 @@ class Display:
         unsent, self._unsent = self._unsent, {}
         commands: list[Command] = [set_variable(*item) for item in unsent.items()]
         if unsent or refresh or self._needs_refresh:
-            commands += [("refresh", "-S", *client.option("-t")) for client in self._layout.clients]
+            commands += map(formats.redraw, {client.session for client in self._layout.clients})
         try:
-            self._courier.run(commands, meanwhile)
+            self._standby.run(commands, meanwhile)
             self._needs_refresh = False
         except NoServer:
             raise
-        except TmuxError:  # a client has left; the variables went first
+        except TmuxError:  # a session has closed; the variables went first
             self._needs_refresh = True
         for name, value in unsent.items():
             if value is None:
@@ -108,7 +115,7 @@ class Display:
             else:
                 self._sent[name] = value
         self._titles.flush()
-        self._courier.stand_by(bool(self._layout.clients))
+        self._standby.stand_by(bool(self._layout.clients))
 
     def _take_layout(self, layout: Layout) -> set[str]:
         old, self._layout = self._layout, layout
@@ -133,9 +140,10 @@ class Display:
             self._draw_mark(window)
         queue = in_queue_order(self._queued.values())
         counts = wording.counts(self._entries.values())
-        segment = render.segment(counts, queue, self.settings, self._clickable, now)
-        for name, value in segment.items():
-            self.put(name, value)
+        segment = render.segment(counts, queue[0] if queue else None, self.settings, now)
+        for name in self._segment | segment.keys():
+            self.put(name, segment.get(name))
+        self._segment = set(segment)
         tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.is_next_stop)
         if not tickets and self._sent.get("LOOKOUT_QUEUE"):
             self._round += 1  # the queue has run empty, which ends every client's round
@@ -145,11 +153,15 @@ class Display:
     def _draw_pane(self, pane: str, now: float) -> None:
         entry = next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
         known = self._layout.panes.get(pane)
-        values: tuple[str | None, ...] = (None, None, None)
+        values: tuple[str | None, ...] = (None,) * len(_PER_PANE)
         title = None
         if entry and known:
-            label = render.label(entry, known.columns, self.settings)
-            values = (label, render.age_after_detail(entry, now), entry.agent.state.value)
+            values = (
+                render.label(entry, known.columns, self.settings),
+                render.label_end(entry, now),
+                entry.agent.state.value,
+                render.name_pattern(entry.agent),
+            )
             if "titles" in self.settings.show:
                 title = render.title(entry, self.settings)
         for prefix, value in zip(_PER_PANE, values, strict=True):
@@ -162,7 +174,7 @@ class Display:
         in_panes = (self._in_pane.get(pane, {}) for pane in self._in_window.get(window, ()))
         groups = {wording.style_group(entry) for each in in_panes for entry in each.values()}
         mark = next((render.mark(group, self.settings) for group in Group if group in groups), None)
-        self.put(f"LOOKOUT_MARK_{window[1:]}", mark)
+        self.put(f"LOOKOUT_MARK_{window}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}
 

@@ -12,6 +12,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _MAX_CODE_POINTS_PER_COLUMN = 8
+UNITS = (("d", 86400), ("h", 3600), ("m", 60))
 
 
 def printable(text: str) -> str:
@@ -68,7 +69,7 @@ def _leading(graphemes: list[str], columns: int) -> list[str]:
 
 def age(seconds: float) -> str:
     """`45s`, `3m`, `2h` or `5d`."""
-    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+    for unit, length in UNITS:
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
     return f"{max(int(seconds), 0)}s"

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
+from tmux_lookout.tmux.wiring import keys
 
 # A theme sets its options one call at a time: give it a moment before reading them.
 _LET_SETTLE = 0.1
@@ -83,12 +84,13 @@ class TmuxSync:
         digest = wiring.digest(self._server)
         if digest == self._digest:
             return False
-        self._digest = digest
         settings = options.read(self._server)
         if settings != self._settings:
             self._settings = settings
             self._configure(settings)
-        problems = {*settings.problems, *wiring.wire(self._server, settings)}
+        # Only a state that needed nothing may be skipped later: a reload brings the others back.
+        self._digest = None if wiring.mend(self._server, settings) else digest
+        problems = {*settings.problems, *keys.unavailable(self._server, settings.keys)}
         for problem in sorted(problems - self._problems):
             logging.warning(problem)
         self._problems = problems

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tmux_lookout.model.finding import Finding, Grade
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import Command, Server, set_variable
+from tmux_lookout.tmux.server import Command, Server, path_text, set_variable
 from tmux_lookout.tmux.wiring import borders, formats, hooks, keys, titles
 
 FILES = Path(__file__).parents[1] / "files"
@@ -30,17 +30,30 @@ def digest(server: Server) -> int:
 
 
 def load(server: Server) -> None:
-    server.run(*(("source-file", glob.escape(str(conf))) for conf in _CONFS))
+    server.run(*(("source-file", glob.escape(path_text(conf))) for conf in _CONFS))
 
 
 def wire(server: Server, settings: Settings) -> list[str]:
     """Returns a line for each key that could not be bound."""
-    if not server.expand("#{n:@lookout-segment}").strip("0"):
-        load(server)
-    hooks.install(server, wanted=True)
-    formats.place(server, settings.show)
-    keys.bind(server, settings.keys, click=True)
+    mend(server, settings)
     return keys.unavailable(server, settings.keys)
+
+
+def mend(server: Server, settings: Settings) -> bool:
+    """Puts in whatever is missing. False if nothing was."""
+    is_loaded = _is_loaded(server)
+    if not is_loaded:
+        load(server)
+    edits = (
+        hooks.install(server, wanted=True),
+        formats.place(server, settings.show),
+        keys.bind(server, settings.keys, click=True),
+    )
+    return any(edits) or not is_loaded
+
+
+def _is_loaded(server: Server) -> bool:
+    return server.expand("#{n:@lookout-segment}") != "0"
 
 
 def show_borders(server: Server, settings: Settings, windows: Collection[str]) -> None:
@@ -63,6 +76,8 @@ def unwire(server: Server) -> None:
 
 
 def check(server: Server, settings: Settings) -> Iterator[Finding]:
+    for option in formats.missing(server, settings.show) if _is_loaded(server) else ():
+        yield Grade.FAULT, f"{option} has lost lookout's piece: run lookout start"
     status, interval = server.run(
         *(("show", "-gv", name) for name in ("status", "status-interval"))
     )

@@ -4,16 +4,66 @@ Nothing is saved and restored: our pieces are recognised by their text, so whate
 to the rest of an option is kept.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tmux_lookout.tmux.server import Command, Server, set_variable
 
 SEGMENT_ROOM = 140
-"""Columns added to status-right-length: more than the widest segment."""
+"""Columns added to status-right-length, for the segment."""
 GLOBAL_OPTIONS = (("show-options", "-g"), ("show-options", "-gw"))
 _DIVIDER = "--lookout-field--"
 _LENGTH = "status-right-length"
+
+_SEGMENT, _TAIL = "#{E:@lookout-segment}#[range=right]", "#{E:@lookout-tail}"
+# Holds the user's own text to the length that they gave it. The closing format is empty.
+_LIMIT = f"#{{=/#{{?{_LENGTH},#{{e|-:#{{{_LENGTH}}},{SEGMENT_ROOM}}},0}}/:"
+_LIMIT_END = "#{@lookout-end}}"
+_LABEL = "#{E:@lookout-label}#{E:@lookout-after-label}"
+_UNLESS_NAMED = "#{?#{E:@lookout-is-named},,"
+_MARK_IN, _MARK_AFTER = "#{E:@lookout-mark-in-tab}", "#{E:@lookout-mark-after-tab}"
+_TITLE = r"""(?<!#)("?)(?:#\{pane_title\}|#T)\2"""
+_PIECES = (_SEGMENT, _TAIL, _LIMIT, _LIMIT_END, _LABEL, _MARK_AFTER, _MARK_IN)
+_OURS = re.compile(
+    "|".join([rf"{re.escape(_UNLESS_NAMED)}({_TITLE})\}}", *map(re.escape, _PIECES)])
+)
+_STYLE = r"(?<!#)#\[[^\]]*\]"
+# What closes a theme's tab: styles, spaces, block elements and powerline symbols.
+_TAB_END = re.compile(rf"(?:{_STYLE}|[ \u2580-\u259f\ue0b0-\ue0d7])*\Z")
+
+
+def _without_ours(value: str) -> str:
+    return _OURS.sub(r"\1", value)
+
+
+def _add_segment(theirs: str) -> str:
+    limited = f"{_LIMIT}{theirs}{_LIMIT_END}" if _can_be_nested(theirs) else theirs
+    return _SEGMENT + limited + _TAIL
+
+
+def _can_be_nested(value: str) -> bool:
+    """Inside another format, a lone `}` would end it early, and `%%` would be expanded twice."""
+    depth = 0
+    for token in re.findall(r"#.?|\}", value, re.DOTALL):
+        depth += {"#{": 1, "}": -1}.get(token, 0)
+        if depth < 0 or token == "#":
+            return False
+    return depth == 0 and "%%" not in value
+
+
+def _add_label(theirs: str) -> str:
+    if "#(" not in theirs:  # where the title may be a command's argument
+        theirs = re.sub(f"({_TITLE})", rf"{_UNLESS_NAMED}\1}}", theirs)
+    return _LABEL + theirs
+
+
+def _add_mark(theirs: str) -> str:
+    """Inside a tab that has padding or an end of its own, and after one that has neither."""
+    text = _TAB_END.sub("", theirs, count=1)
+    if text == theirs and not re.match(f"(?:{_STYLE})* ", theirs):
+        return theirs + _MARK_AFTER
+    return text + _MARK_IN + theirs[len(text) :]
 
 
 class Slot(NamedTuple):
@@ -23,61 +73,77 @@ class Slot(NamedTuple):
     """Its word in `@lookout-show`."""
     format: str
     option: str
-    before: str = ""
-    after: str = ""
-
-    def without(self, value: str) -> str:
-        return value.replace(self.before, "").replace(self.after, "")
+    add: Callable[[str], str]
 
     def edit(self, value: str, wanted: bool) -> str:
-        theirs = self.without(value)
-        if not wanted or self.format in theirs:
-            return theirs
-        if value.count(self.before or self.after) == 1 and self.after in value:
-            return value
-        return self.before + theirs + self.after
+        theirs = _without_ours(value)
+        return self.add(theirs) if wanted and self.format not in theirs else theirs
 
 
-_MARK = "#{E:@lookout-mark}#{E:@lookout-after-mark}"
 SLOTS = (
-    Slot(
-        "status",
-        "@lookout-segment",
-        "status-right",
-        before="#{?#{E:@lookout-cramped},,#{E:@lookout-segment}#[range=right]}",
-        after="#{E:@lookout-tail}",
-    ),
-    Slot(
-        "borders",
-        "@lookout-label",
-        "pane-border-format",
-        before="#{E:@lookout-label}#{E:@lookout-after-label}",
-    ),
-    Slot("tabs", "@lookout-mark", "window-status-format", after=_MARK),
-    Slot("tabs", "@lookout-mark", "window-status-current-format", after=_MARK),
+    Slot("status", "@lookout-segment", "status-right", _add_segment),
+    Slot("borders", "@lookout-label", "pane-border-format", _add_label),
+    Slot("tabs", "@lookout-mark", "window-status-format", _add_mark),
+    Slot("tabs", "@lookout-mark", "window-status-current-format", _add_mark),
 )
 
 
-def place(server: Server, show: Collection[str]) -> None:
-    """Makes the options hold our pieces for the parts in `show`, and for no others."""
-    lines = server.run(*GLOBAL_OPTIONS)
-    theirs = "\n".join(line for line in lines if not line.startswith("@lookout-"))
-    for slot in SLOTS:
-        theirs = slot.without(theirs)
-    wanted = {slot: slot.part in show and slot.format not in theirs for slot in SLOTS}
+def place(server: Server, show: Collection[str]) -> bool:
+    """Puts in our pieces for the parts in `show`, and takes out the others. False if that was so."""
+    options = _global_options(server)
+    wanted = _wanted(options, show)
 
-    def edit(places: Sequence[tuple[Slot, str | None]]) -> None:
+    def edit(places: Sequence[tuple[Slot, str | None]]) -> list[bool]:
         settings = _read(server, [(slot.option, target) for slot, target in places])
-        for (slot, _), setting in zip(places, settings, strict=True):
-            if setting:
-                setting.replace(server, slot.edit(setting.value, wanted[slot]))
+        return [
+            setting.replace(server, slot.edit(setting.value, slot in wanted))
+            for (slot, _), setting in zip(places, settings, strict=True)
+            if setting
+        ]
 
-    edit([(slot, None) for slot in SLOTS])
+    edits = edit([(slot, None) for slot in SLOTS])
     # What still differs may be set on a session or a window of its own.
-    edit(
-        [(s, at) for s, at, value in _effective_values(server) if s.edit(value, wanted[s]) != value]
+    edits += edit(list(_differing(server, wanted)))
+    edits += _make_room(server, SLOTS[0] in wanted)
+    server.run(set_variable("LOOKOUT_LINE", _segment_line(options) if show else None))
+    return any(edits)
+
+
+def missing(server: Server, show: Collection[str]) -> list[str]:
+    """The options that lack our piece in some session or window."""
+    wanted = _wanted(_global_options(server), show)
+    return sorted({slot.option for slot, _ in _differing(server, wanted) if slot in wanted})
+
+
+def redraw(session: str) -> Command:
+    """Has the session's clients draw their status line and labels again.
+
+    `refresh-client -S` would also kill and restart each of the user's #() jobs. Setting a pane's
+    input to what it is does not. The pane is in the next window, or all borders would be redrawn.
+    """
+    target = f"{session}:+"
+    off, on = (f"select-pane {flag} -t '{target}'" for flag in ("-d", "-e"))
+    return "if", "-F", "-t", target, "#{pane_input_off}", off, on
+
+
+def _global_options(server: Server) -> str:
+    lines = server.run(*GLOBAL_OPTIONS)
+    return _without_ours("\n".join(line for line in lines if not line.startswith("@lookout-")))
+
+
+def _wanted(options: str, show: Collection[str]) -> list[Slot]:
+    return [slot for slot in SLOTS if slot.part in show and slot.format not in options]
+
+
+def _segment_line(options: str) -> str | None:
+    """Which line of a status of several holds the segment."""
+    side = (
+        "left" if re.search("^status-left .*@lookout-segment", options, re.MULTILINE) else "right"
     )
-    _make_room(server, wanted[SLOTS[0]])
+    for holder in ("@lookout-segment", f"status-{side}[^-]"):
+        if found := re.search(rf"^status-format\[(\d)\] .*{holder}", options, re.MULTILINE):
+            return found[1]
+    return None
 
 
 class _Setting(NamedTuple):
@@ -89,10 +155,10 @@ class _Setting(NamedTuple):
     effective: str
     """What a format gave for it, which is all that tmux can compare."""
 
-    def replace(self, server: Server, value: str, then: str = "") -> None:
-        """Unless it has changed since it was read: a theme may be loading at this moment."""
+    def replace(self, server: Server, value: str, then: str = "") -> bool:
+        """False if it has that value. Skipped if it has changed since, as while a theme loads."""
         if value == self.value:
-            return
+            return False
         where = ("-t", self.target) if self.target else ()
         scope = f"-t '{self.target}'" if self.target else "-g"
         unchanged = f"#{{==:#{{{self.option}}},#{{LOOKOUT_WAS}}}}"
@@ -104,6 +170,7 @@ class _Setting(NamedTuple):
             set_variable("LOOKOUT_WAS", None),
             set_variable("LOOKOUT_NEW", None),
         )
+        return True
 
 
 def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Setting | None]:
@@ -120,18 +187,19 @@ def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Set
     ]
 
 
-def _effective_values(server: Server) -> Iterator[tuple[Slot, str, str]]:
-    """Each slot's value in each session or window, whether set there or inherited."""
+def _differing(server: Server, wanted: list[Slot]) -> Iterator[tuple[Slot, str]]:
+    """Each slot that needs an edit, with the session or window in which it does."""
     rows = [f"#{{session_id}} #{{status-right}}{_DIVIDER}"]
     rows += [f"#{{W:#{{window_id}} #{{{slot.option}}}{_DIVIDER}}}" for slot in SLOTS[1:]]
     answers = server.ask(*(("list-sessions", "-F", row) for row in rows))
     for slot, lines in zip(SLOTS, answers, strict=True):
         for field in "\n".join(lines).split(_DIVIDER)[:-1]:
             target, _, value = field.lstrip("\n").partition(" ")
-            yield slot, target, value
+            if slot.edit(value, slot in wanted) != value:
+                yield slot, target
 
 
-def _make_room(server: Server, wanted: bool) -> None:
+def _make_room(server: Server, wanted: bool) -> Iterator[bool]:
     """Lengthens status-right, which is full as it comes. A variable notes each length that we set."""
     targets = [None, *server.run(("list-sessions", "-F", "#{session_id}"))]
     notes = [f"LOOKOUT_LENGTH_{(target or '')[1:]}" for target in targets]
@@ -143,6 +211,6 @@ def _make_room(server: Server, wanted: bool) -> None:
         length, is_ours = int(setting.value), setting.value == our_length
         if wanted and not is_ours and 0 < length < 10_000:
             longer = str(length + SEGMENT_ROOM)
-            setting.replace(server, longer, then=f"setenv -gh {note} {longer}")
+            yield setting.replace(server, longer, then=f"setenv -gh {note} {longer}")
         elif is_ours and not wanted:
-            setting.replace(server, str(length - SEGMENT_ROOM), then=f"setenv -ghu {note}")
+            yield setting.replace(server, str(length - SEGMENT_ROOM), then=f"setenv -ghu {note}")

@@ -1,3 +1,0 @@
-from tmux_lookout.tmux.server import StandbyClient as Courier
-
-__all__ = ["Courier"]
