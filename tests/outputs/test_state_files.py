@@ -5,9 +5,11 @@ import signal
 import stat
 
 import psutil
+import pytest
 
 from rig import Sandbox, until
 from rig.sandbox import LOOKOUT
+from tmux_lookout.system import processes
 
 
 def on_disk(box, pid, **expected):
@@ -80,7 +82,7 @@ def test_two_servers_each_write_their_own(client, tmux):
         # Only the watcher with the pane knows that the user has looked; the other takes its word.
         theirs.set("idle")
         tmux.record(theirs.pid, group="done", pane=None)
-        other.attach().press("g")
+        other.attach().press("A")
         tmux.record(theirs.pid, group="idle", pane=None)
         tmux.lookout("stop")
         on_disk(tmux, outside.pid)
@@ -127,7 +129,41 @@ def test_what_was_seen_in_another_server_stays_seen_when_its_watcher_stops(clien
         on_disk(tmux, theirs.pid, group="done")
         tmux.record(theirs.pid, group="done")
         assert "another tmux server" in tmux.lookout("snooze", "theirs", check=False).stderr
-        other.attach().press("g")
+        other.attach().press("A")
         tmux.record(theirs.pid, group="idle")
         other.lookout("stop")
         assert on_disk(tmux, theirs.pid, pane=None)["group"] == "idle"
+
+
+def kill_with_its_supervisor(watcher):
+    watcher.parent().kill()
+    watcher.kill()
+    until(lambda: not processes.live(watcher.pid))
+
+
+@pytest.mark.parametrize("server_too", [False, True])
+def test_stop_removes_a_killed_watchers_files(tmux, server_too):
+    agents = [tmux.agent("api", "waiting"), tmux.agent("outside", "waiting", where=None)]
+    tmux.lookout("start")
+    until(lambda: files(tmux) == sorted(agent.pid for agent in agents))
+    kill_with_its_supervisor(tmux.watcher())
+    if server_too:
+        tmux.tmux("kill-server")
+    tmux.lookout("stop", check=not server_too)
+    assert files(tmux) == list(tmux.state_dir.glob("watchers/*")) == []
+
+
+def test_stop_leaves_a_live_watchers_files(tmux):
+    with Sandbox(beside=tmux) as other:
+        theirs, outside = other.serve().agent("theirs"), tmux.agent("outside", where=None)
+        other.lookout("start")
+        on_disk(tmux, outside.pid)
+        tmux.lookout("start")
+        ours = tmux.agent("ours", "waiting")
+        on_disk(tmux, ours.pid, pane=ours.pane)
+        listing = tmux.state_dir / f"watchers/{other.watcher().pid}.json"
+        until(lambda: ours.pid not in json.loads(listing.read_text())["agents"])
+        other.watcher().suspend()  # so that it puts nothing back
+        kill_with_its_supervisor(tmux.watcher())
+        tmux.lookout("stop")
+        assert files(tmux) == sorted([theirs.pid, outside.pid])

@@ -1,5 +1,6 @@
-"""The next, back, pick and snooze keys, and the click."""
+"""The keys and the click: what they do, and how they are bound."""
 
+import re
 import subprocess
 
 import pytest
@@ -206,8 +207,14 @@ def test_the_picker_moves_only_its_own_client_of_a_group(client, tmux):
     other = tmux.attach("twin")
     client.press("W")
     client.shows("Board")
-    other.type("typed")
-    other.shows("typed")
+    if is_at_least(tmux.format("#{version}"), "3.8"):  # whose menus belong to the window
+        other.shows("Board")
+        drawn = len(client.output)
+        other.type("1")
+        client.until(lambda: b"Board" in client.output[drawn:])
+    else:
+        other.type("typed")
+        other.shows("typed")
     client.type("1")
     client.until(lambda: tmux.pane_of(client) == agent.pane)
     assert tmux.pane_of(other) == "%0"
@@ -237,3 +244,90 @@ def test_lookout_jump_moves_a_terminal_rather_than_a_script(client, tmux):
     until(lambda: "control" in tmux.tmux("list-clients", "-F", "#{client_flags}"))
     tmux.lookout("jump")
     assert f"{client.tty} {agent.pane}" in tmux.tmux("lsc", "-F", "#{client_tty} #{pane_id}")
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(60, 20), (80, 24), (120, 35)])
+def test_the_picker_shows_each_call_and_its_colour(tmux, columns, rows):
+    commands = ["git push origin main", "rm -r " + "build/" * 30 + "last"]
+    for name, command in zip(["api", "payments-service"], commands, strict=True):
+        agent = tmux.agent(name, None)
+        agent.call("Bash", {"command": command})
+        agent.wait()
+    tmux.lookout("start")
+    client = tmux.attach(columns=columns, rows=rows)
+    until(lambda: all(record["tool"] for record in tmux.records()))
+    client.press("W")
+    client.shows("(b)")
+    short, long = (next(x for x in client.lines if f"({key})" in x) for key in "12")
+    assert "api · Bash: git push origin main" in short
+    assert re.search(r"payments-service · Bash: rm -r .*last +\(2\)", long)
+    assert long.rindex("│") - long.index("│") >= columns - 4
+    assert ">" not in short + long
+    assert client.screen.buffer[client.lines.index(long)][long.index("◆")].bg == "brown"
+
+
+@pytest.mark.parametrize("modal", [False, True])
+def test_an_agent_in_a_floating_pane(client, tmux, modal):
+    if not is_at_least(tmux.format("#{version}"), "3.8" if modal else "3.7"):
+        pytest.skip("this tmux has no such panes")
+    window = tmux.agent("tiled", "busy").pane
+    where = ("new-pane", "-O" if modal else "-d", "-t", window)
+    (agent,) = waiters(tmux, client, {"where": where})
+    lands(tmux, client, "A", agent.pane)
+    lands(tmux, client, "G", "%0")
+    tmux.tmux("kill-pane", "-t", agent.pane)
+    client.loses("◆")
+
+
+def prefix_keys(box):
+    rows = [line.replace(" -r ", " ").split(None, 4) for line in box.tmux("list-keys").split("\n")]
+    return {row[3]: row[4] for row in rows if row[2] == "prefix"}
+
+
+def our_keys(box):
+    found = {key: re.search(r"E:@lookout-(\w+)", does) for key, does in prefix_keys(box).items()}
+    return {key: match[1] for key, match in found.items() if match}
+
+
+def test_start_binds_each_free_key_and_says_so(tmux):
+    g = {} if "g" in prefix_keys(tmux) else {"g": "next"}
+    said = tmux.lookout("start")
+    assert our_keys(tmux) == {"A": "next", "G": "back", "W": "pick", "B": "board", **g}
+    assert said.stdout.splitlines() == [
+        f"lookout is running in tmux {tmux.format('#{version}')}.",
+        f"After the prefix: {'A or g' if g else 'A'} next agent, G back, W picker, B board.",
+    ]
+    assert said.stderr == ""
+    assert "bound already" not in tmux.lookout("doctor").stdout
+
+
+def test_a_bound_key_is_left_alone(box):
+    said = box.serve("bind g clock-mode").lookout("start").stderr
+    assert said.count("\n") == 1
+    assert "@lookout-key-next" in said
+    assert prefix_keys(box)["g"] == "clock-mode"
+    assert "use prefix A" in box.lookout("doctor").stdout
+
+
+def test_stop_gives_back_exactly_the_users_keys(box):
+    conf = "bind W clock-mode\nbind -r -N mine A next-window\nbind C-g copy-mode\nbind -n B detach"
+    box.serve(conf + "\nset -g @lookout-key-back '^G F6'")
+    client = box.attach()
+    before = box.tmux("list-keys"), box.tmux("list-keys", "-N")
+    assert "prefix W is bound already" in box.lookout("start").stderr
+    assert our_keys(box).keys() - {"g"} == {"F6", "B"}
+    box.lookout("stop")
+    assert (box.tmux("list-keys"), box.tmux("list-keys", "-N")) == before
+    assert b"bind-key" not in client.output
+
+
+@pytest.mark.parametrize(
+    ("keys", "listed"),
+    [("C-g", "C-g"), ("^G", "C-g"), ("F5", "F5"), ("\\", "\\\\"), ("+,é M-,", "+ é M-,")],
+)
+def test_keys_follow_their_options(client, tmux, keys, listed):
+    tmux.tmux("set", "-g", "@lookout-key-next", keys, ";", "set", "-g", "@lookout-key-back", "Off")
+    expected = {"W": "pick", "B": "board"} | dict.fromkeys(listed.split(), "next")
+    until(lambda: our_keys(tmux) == expected, explain=lambda: our_keys(tmux))
+    tmux.lookout("stop")
+    assert our_keys(tmux) == {}

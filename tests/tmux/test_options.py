@@ -1,7 +1,7 @@
 import pytest
 
 from tmux_lookout.tmux import options
-from tmux_lookout.tmux.server import is_at_least
+from tmux_lookout.tmux.server import is_at_least, is_newer_than_tested
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,24 @@ def test_a_bad_value_is_named_and_its_default_stands(name, typed):
 def test_versions():
     versions = ["2.9a", "3.1c", "3.2", "3.2a", "3.10", "next-3.7", "master"]
     assert [is_at_least(each, "3.2a") for each in versions] == [False] * 3 + [True] * 4
+
+
+def test_versions_newer_than_those_tested():
+    versions = ["3.2a", "3.7c", "next-3.8", "3.8", "3.8a", "next-3.9", "3.10", "4.0", "master"]
+    assert [is_newer_than_tested(each) for each in versions] == [False] * 4 + [True] * 5
+
+
+@pytest.mark.parametrize(
+    ("typed", "keys"),
+    [("", ("A", "g")), ("a, C-g a", ("a", "C-g")), (", M-,", (",", "M-,")), ("0", ("0",))],
+)
+def test_a_key_option_is_a_list(typed, keys):
+    assert options.parse({"key-next": typed}).keys["next"] == keys
+
+
+def test_theme_colours_where_tmux_has_them(tmux):
+    tmux.tmux("set", "-g", "@lookout-style-done", "fg=themeblack,bg=themegreen")
+    takes = tmux.run("tmux", "set", "-g", "status-style", "bg=themegreen", check=False)
+    said = tmux.lookout("start", check=False)
+    assert (said.returncode == 0) == (takes.returncode == 0)
+    assert said.returncode == 0 or "theme colours need tmux 3.8" in said.stderr

@@ -1,4 +1,4 @@
-"""Who of this user's watchers answers for what: bytes of one file, locked while their owner lives."""
+"""Shares work between watchers. A claim is a lock on one byte of a file, so it ends with its owner."""
 
 import contextlib
 import fcntl
@@ -11,7 +11,10 @@ _FIRST_DUTY = 1 << 32  # the bytes below are pids
 
 
 class Claims:
-    """With no file to lock, every claim succeeds: better to alert twice than never."""
+    """The agents and duties that this process has to itself, among the user's watchers.
+
+    With no file to lock, every claim succeeds: better to alert twice than never.
+    """
 
     def __init__(self) -> None:
         self._descriptor: int | None = None

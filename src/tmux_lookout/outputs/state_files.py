@@ -4,16 +4,16 @@ A watcher holds the claim on each agent in its panes. One watcher also writes th
 and takes their claim only while it writes, so the pane's watcher always has the last word.
 """
 
+import contextlib
 import logging
 import os
 import time
 
 import msgspec
-import psutil
 
 from tmux_lookout.model.record import Agent, Changes, Entry
 from tmux_lookout.outputs.claims import Claims
-from tmux_lookout.system import paths
+from tmux_lookout.system import paths, processes
 from tmux_lookout.system.files import remove, write_atomically
 
 _THE_REST = "state files of the rest"
@@ -21,11 +21,13 @@ _CLAIMED_WITHIN = 1.5
 
 
 class StateFiles:
+    """One watcher's share of the files, and its listing, which names the agents in that share."""
+
     def __init__(self, claims: Claims, tmux_socket: str | None) -> None:
         self._claims = claims
         self._tmux_socket = tmux_socket
-        self._folder = os.path.join(paths.state_dir(), "agents")
-        self._listing = os.path.join(paths.watchers_dir(), f"{os.getpid()}.json")
+        self._folder = _agents_dir()
+        self._listing = _listing(os.getpid())
         self._entries: dict[int, Entry] = {}
         self._written: dict[int, Agent] = {}
         self._listed: set[int] | None = None
@@ -45,7 +47,7 @@ class StateFiles:
             return
         for pid in [pid for host, pid in changes if host is None]:
             if entry := changes[None, pid]:
-                if pid not in self._entries and not entry.agent.pane and self._has_company():
+                if pid not in self._entries and not entry.agent.pane and self._has_other_watchers():
                     self._newcomers[pid] = time.monotonic() + _CLAIMED_WITHIN
                 self._entries[pid] = entry
             else:
@@ -78,9 +80,8 @@ class StateFiles:
             del self._written[pid]
         for pid in (self._entries.keys() | on_disk) - self._written.keys():
             self._sync(pid)
-        for pid in _pids_in(paths.watchers_dir()):
-            if not psutil.pid_exists(pid):
-                remove(os.path.join(paths.watchers_dir(), f"{pid}.json"))
+        for pid in _dead_watchers():
+            remove(_listing(pid))
         try:
             os.utime(self._listing)
         except OSError:
@@ -122,7 +123,7 @@ class StateFiles:
         if not in_our_pane:
             self._claims.release(pid)
 
-    def _has_company(self) -> bool:
+    def _has_other_watchers(self) -> bool:
         return bool(_pids_in(paths.watchers_dir()) - {os.getpid()})
 
     def _list(self) -> None:
@@ -142,6 +143,36 @@ class StateFiles:
             return False
         self._failing = False
         return True
+
+
+def sweep() -> None:
+    """Removes what watchers that were killed have left, and nothing that a live one has written."""
+    dead, abandoned = _dead_watchers(), _pids_in(_agents_dir())
+    for pid in _pids_in(paths.watchers_dir()) - dead:
+        with (
+            contextlib.suppress(OSError, msgspec.DecodeError),
+            open(_listing(pid), "rb") as listing,
+        ):
+            abandoned -= set(msgspec.json.decode(listing.read())["agents"])
+    if abandoned:
+        with contextlib.closing(Claims()) as claims:
+            for pid in filter(claims.take, abandoned):
+                remove(f"{_agents_dir()}/{pid}.json")
+    # Last, since this is what makes a live watcher take over the agents that it can see.
+    for pid in dead:
+        remove(_listing(pid))
+
+
+def _agents_dir() -> str:
+    return os.path.join(paths.state_dir(), "agents")
+
+
+def _listing(watcher: int) -> str:
+    return os.path.join(paths.watchers_dir(), f"{watcher}.json")
+
+
+def _dead_watchers() -> set[int]:
+    return {pid for pid in _pids_in(paths.watchers_dir()) if not processes.live(pid)}
 
 
 def _pids_in(folder: str) -> set[int]:

@@ -60,7 +60,7 @@ _LIST_CLIENTS = (
     *("list-clients", "-F"),
     _CLIENT + "#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t"
     "#{client_width}\t#{client_height}\t#{client_activity}\t#{client_created}\t"
-    "#{E:##{LOOKOUT_TYPED_#{client_pid}#}}\t#{client_flags}\t"
+    "#{client_flags}\t"
     # From 3.7, only this list names suspended clients.
     "#{S:#{session_attached_list}#,}\t#{client_termname}",
 )
@@ -98,11 +98,11 @@ def _rows(lines: list[str], tag: str) -> list[str]:
 def _clients(lines: list[str]) -> tuple[Client, ...]:
     clients = []
     for row in _rows(lines, _CLIENT):
-        name, pid, tty, session, pane, *numbers, flags, all_names, terminal = row.split("\t", 12)
-        columns, rows, active_at, created_at, typed_at = (int(each or 0) for each in numbers)
+        name, pid, tty, session, pane, *numbers, flags, all_names, terminal = row.split("\t", 11)
+        columns, rows, active_at, created_at = (int(each or 0) for each in numbers)
         if "suspended" not in flags:
             place = (name, int(pid), tty, session, pane, columns, rows)
-            state = (max(active_at, typed_at), "focused" in flags, "control-mode" in flags)
+            state = (active_at, "focused" in flags, "control-mode" in flags)
             shares_name = all_names.split(",").count(name) > 1
             clients.append(Client(*place, *state, terminal, created_at, shares_name))
     return tuple(clients)

@@ -1,32 +1,94 @@
-"""Takes a client to a pane, keeping the same books as the next key does (see lookout.conf)."""
+"""What we do to a client: take it to a pane, show it a menu, tell it something.
 
-from tmux_lookout.tmux import panes
+The variables are those of the keys, which lookout.conf explains.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tmux_lookout.tmux import panes, variables
 from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
-from tmux_lookout.tmux.server import Server
+from tmux_lookout.tmux.server import Server, script, set_variable
 
+HOLDING_TABLE = "lookout"
+"""The key table in which a client waits for the watcher's answer."""
+PICK, SNOOZE = "pick", "snooze"
+"""What a key asks of the watcher. Any other request is the name on an agent's ticket."""
 _OPENED, _SHOWS = "@lookout-opened", "@lookout-shows"
 
 
+class MenuRow(NamedTuple):
+    text: str
+    """As tmux draws it: with styles, and with other people's text escaped."""
+    key: str
+    ticket: str
+
+
 def go(server: Server, client: Client, pane: str) -> None:
-    landed = f"LOOKOUT_AT_{client.pid}"
-    begin_round = f"setenv -gh LOOKOUT_FROM_{client.pid} '{client.session[1:]}{client.pane}'"
-    in_round = f"#{{==:#{{LOOKOUT_ROUND}}{client.pane},#{{{landed}}}}}"
+    """As the next key does, so that the back key returns."""
+    began, landed, seen, dropped = (
+        f"{name}{client.pid}"
+        for name in (variables.FROM, variables.AT, variables.SEEN, variables.DROPPED)
+    )
+    in_round = f"#{{==:#{{{variables.ROUND}}}{client.pane},#{{{landed}}}}}"
+    switch = ("switch-client", *client.option("-c"))
     server.run(
         ("copy-mode", "-q", "-t", pane),
-        ("if", "-F", in_round, "", begin_round),
-        ("setenv", "-ghF", landed, f"#{{LOOKOUT_ROUND}}{pane}"),
-        (
-            "if",
-            "-F",
-            f"#{{LOOKOUT_SEEN_{client.pid}}}",
-            "",
-            f"setenv -gh LOOKOUT_SEEN_{client.pid} none",
-        ),
+        ("if", "-F", in_round, "", script(set_variable(began, client.session[1:] + client.pane))),
+        ("setenv", "-ghF", landed, f"#{{{variables.ROUND}}}{pane}"),
+        ("if", "-F", f"#{{{seen}}}", "", script(set_variable(seen, "none"))),
         # Makes its own session the latest, which tmux prefers if several hold the pane.
-        ("switch-client", "-E", *client.option("-c"), "-t", client.session),
-        ("switch-client", "-Z", *client.option("-c"), "-t", pane),
+        (*switch, "-E", "-t", client.session),
+        (*switch, "-Z", "-t", pane),
+        # That has left the holding table, and more keys may be queued behind those that it dropped.
+        ("if", "-F", f"#{{{dropped}}}", script((*switch, "-T", HOLDING_TABLE))),
     )
+
+
+def is_asking(server: Server, client: Client, request: str) -> bool:
+    """False if the user has given up waiting for the answer."""
+    return server.expand(_asks(client, request)) == "1"
+
+
+def release(server: Server, client: Client, request: str) -> None:
+    """Gives the client its keys back, unless it has asked for something else by now."""
+    server.run(("if", "-F", _asks(client, request), _answered(client)))
+
+
+def show_picker(server: Server, client: Client, rows: Sequence[MenuRow], last_row: str) -> None:
+    """Answers PICK with a menu, whose last row opens the board. Returns as late as it closes."""
+    menu, asked = f"{variables.MENU}{client.pid}", f"{variables.ASKED}{client.pid}"
+
+    def command(routine: str) -> str:
+        # From tmux 3.8, every client on the window has the menu. Another's key only reopens it.
+        own = f"#{{==:#{{client_pid}},{client.pid}}}"
+        return f"run -C '#{{?{own},{routine},#{{{menu}}}}}'".replace("#", "##")
+
+    # Each row goes through a variable, so that tmux reads nothing in it as a format.
+    texts, items = [], []
+    for number, row in enumerate(rows):
+        # tmux measures a row in bytes and adds ">" if they are more than the columns. This puts
+        # that mark inside a style, which tmux skips as not valid.
+        texts.append(set_variable(f"{variables.ROW}{number}", f"{row.text}#["))
+        go_there = f"setenv -gh {asked} {row.ticket} ; #{{E:@lookout-ask-to-go}}"
+        items += [f"#{{{variables.ROW}{number}}}", row.key, command(go_there)]
+    items += [*([""] if rows else []), last_row, "b", command("#{E:@lookout-board}")]
+    where = (*client.option("-c"), "-t", f"{client.session}:", "-x", "C", "-y", "C")
+    display = ("display-menu", *where, "-T", " lookout " if client.columns > 18 else "", *items)
+    server.run(
+        *texts,
+        set_variable(menu, f"{_answered(client)} ; {script(display)}"),
+        ("run-shell", "-C", f"#{{?{_asks(client, PICK)},#{{{menu}}},}}"),
+    )
+
+
+def _asks(client: Client, request: str) -> str:
+    return f"#{{==:#{{{variables.ASKED}{client.pid}}},{request}}}"
+
+
+def _answered(client: Client) -> str:
+    return script(set_variable(f"{variables.ASKED}{client.pid}", None))
 
 
 def select(server: Server, pane: str) -> None:
@@ -79,8 +141,8 @@ def say(server: Server, client: Client, message: str) -> None:
     """The message goes through a variable, so that tmux reads nothing in it as a format."""
     target = client.option("-c") if server.at_least("3.3") else ("-t", client.pane)
     server.run(
-        ("setenv", "-gh", "LOOKOUT_SAYING", literal(f"lookout: {message}")),
-        ("display-message", *target, "#{LOOKOUT_SAYING}"),
+        set_variable(variables.SAYING, literal(f"lookout: {message}")),
+        ("display-message", *target, f"#{{{variables.SAYING}}}"),
     )
 
 

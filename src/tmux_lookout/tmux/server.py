@@ -15,7 +15,7 @@ from tmux_lookout.errors import LookoutError
 
 Command = Sequence[str]
 
-OLDEST = "3.2a"
+OLDEST, NEWEST_TESTED = "3.2a", "3.8"
 # One call carries about 16 kB and, in newer versions, 1,000 arguments.
 _MAX_BYTES = 14_000
 _MAX_ARGUMENTS = 900
@@ -173,6 +173,10 @@ def is_at_least(version: str, wanted: str) -> bool:
     if not have or not want or version.startswith("openbsd"):
         return True
     return (int(have[1]), int(have[2]), have[3]) >= (int(want[1]), int(want[2]), want[3])
+
+
+def is_newer_than_tested(version: str) -> bool:
+    return not is_at_least(NEWEST_TESTED, version) or not re.match(r"(next-)?\d", version)
 
 
 def set_variable(name: str, value: str | None) -> Command:

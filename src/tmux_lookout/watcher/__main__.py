@@ -2,12 +2,12 @@
 
 import contextlib
 import gc
-import os
 import resource
 import signal
 import sys
 
 from tmux_lookout.system import log
+from tmux_lookout.tmux import supervision
 from tmux_lookout.tmux.server import NoServer, Server
 from tmux_lookout.watcher.daemon import Watcher
 
@@ -20,11 +20,8 @@ def main(socket: str, token: str) -> None:
     with contextlib.suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
     server = Server(socket)
-    # tmux runs this whole, so of two watchers that race, only the wanted one signs in.
-    wanted = f"#{{==:#{{LOOKOUT_TOKEN}},{token}}}"
-    server.run(("if", "-F", wanted, f"setenv -gh LOOKOUT_WATCHER {os.getpid()}"))
-    variables = server.variables()
-    if variables.get("LOOKOUT_WATCHER") != str(os.getpid()):
+    variables = supervision.register(server, token)
+    if variables is None:
         return
     watcher = Watcher(server, variables)
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):

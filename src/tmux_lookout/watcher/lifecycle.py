@@ -3,8 +3,6 @@
 import contextlib
 import itertools
 import os
-import secrets
-import shlex
 import sys
 import time
 from collections.abc import Iterator
@@ -14,17 +12,20 @@ import psutil
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc import client
 from tmux_lookout.model.finding import Finding, Grade
+from tmux_lookout.outputs import state_files
 from tmux_lookout.restore import store
-from tmux_lookout.system import paths
+from tmux_lookout.system import files, paths, processes
 from tmux_lookout.system.locking import locked
-from tmux_lookout.tmux import options, wiring
+from tmux_lookout.tmux import options, supervision, wiring
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import OLDEST, Server, set_variable
-from tmux_lookout.tmux.wiring import keys
+from tmux_lookout.tmux.server import NEWEST_TESTED, OLDEST, Server, is_newer_than_tested
+from tmux_lookout.tmux.wiring import hooks, keys
 from tmux_lookout.watcher import build
 
 _MODULE = "tmux_lookout.watcher"
-_FIRST_PICTURE_WITHIN = 60.0
+# UTF-8 whatever the locale says, as tmux and the agents' files are.
+_PYTHON = (sys.executable, "-P", "-X", "utf8", "-m")
+_STARTS_WITHIN, _ENDS_WITHIN = 60.0, 3.0
 _LONGEST_SOCKET_PATH = 103 if sys.platform == "darwin" else 107
 # tmux's jobs get the server's environment, which lacks what the user's shell has set.
 _PASSED_ON = (
@@ -40,7 +41,7 @@ _PASSED_ON = (
 
 
 def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
-    """Returns once the first picture is up, with a line for each thing that the user should know."""
+    """Returns once the agents are shown, with a line for each thing that the user should know."""
     require_new_enough(server)
     if len(os.fsencode(paths.watcher_socket(server.socket))) > _LONGEST_SOCKET_PATH:
         raise LookoutError("the path of tmux's socket is too long for ours: use a shorter one")
@@ -57,11 +58,19 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
 
 
 def stop(server: Server) -> None:
-    require_new_enough(server)
-    with _one_at_a_time(server):
-        _end_watcher(server)
-        wiring.unwire(server)
-        store.forget_server(server)
+    try:
+        require_new_enough(server)
+        with _one_at_a_time(server):
+            _end_watcher(server)
+            wiring.unwire(server)
+            store.forget_server(server)
+    finally:  # also if the server has gone
+        state_files.sweep()
+
+
+def bound_keys(server: Server) -> dict[str, list[str]]:
+    """The keys that run each action now."""
+    return keys.bound(server, options.read(server).keys)
 
 
 def require_new_enough(server: Server) -> None:
@@ -83,52 +92,46 @@ def _running_build(server: Server) -> str | None:
 
 
 def _launch(server: Server) -> None:
-    token = secrets.token_hex(8)
-    environment = [f"{name}={os.environ[name]}" for name in _PASSED_ON if name in os.environ]
-    supervise = ["/bin/sh", str(wiring.FILES / "supervise"), server.program or "", server.socket]
-    watcher = [sys.executable, "-P", "-m", _MODULE, server.socket]
-    command = ["/usr/bin/env", *environment, *supervise, token, *watcher, token]
-    server.run(
-        ("if", "-F", "#{LOOKOUT_SINCE}", "", f"setenv -gh LOOKOUT_SINCE {time.time()}"),
-        set_variable("LOOKOUT_TOKEN", token),
-        # Through a variable, or tmux would expand what looks like a format in our paths.
-        set_variable("LOOKOUT_COMMAND", f"exec {shlex.join(command)}"),
-        ("run-shell", "-b", "#{LOOKOUT_COMMAND}"),
-        set_variable("LOOKOUT_COMMAND", None),
-        set_variable("LOOKOUT_FRESH_UNTIL", None),
-    )
-    deadline = time.monotonic() + _FIRST_PICTURE_WITHIN
+    board = (*_PYTHON, "tmux_lookout", "-S", server.socket, "board", "--popup")
+    supervision.set_board(server, board)
+    environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    supervision.launch(server, (*_PYTHON, _MODULE, server.socket), environment)
+    deadline = time.monotonic() + _STARTS_WITHIN
     for attempt in itertools.count(1):
         if _running_build(server):
             return
-        # The supervisor writes 0 there when a watcher dies.
-        died = attempt % 50 == 0 and server.expand("#{LOOKOUT_FRESH_UNTIL}") == "0"
-        if died or time.monotonic() > deadline:
+        if (attempt % 50 == 0 and supervision.has_died(server)) or time.monotonic() > deadline:
             raise LookoutError(f"the watcher did not come up: see {paths.log_file()}")
         time.sleep(0.01)
 
 
 def _end_watcher(server: Server) -> None:
-    server.run(set_variable("LOOKOUT_TOKEN", None))
-    pid = server.expand("#{LOOKOUT_WATCHER}")
-    with contextlib.suppress(psutil.Error, ValueError):
-        process = psutil.Process(int(pid))
-        if {_MODULE, server.socket} <= set(process.cmdline()):
-            process.terminate()
-            process.resume()
-            try:
-                process.wait(3)
-            except psutil.TimeoutExpired:
-                process.kill()
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(paths.watcher_socket(server.socket))
-    # Lets go of the tmux client with which it was waiting for news.
-    server.run(("wait-for", "-S", "lookout"))
+    if pid := supervision.withdraw(server):
+        with contextlib.suppress(*processes.UNREADABLE):
+            _end(psutil.Process(pid), server.socket)
+    files.remove(paths.watcher_socket(server.socket))
+    hooks.end_waiting(server)
+
+
+def _end(process: psutil.Process, socket: str) -> None:
+    if {_MODULE, socket} <= set(process.cmdline()):  # or its pid has been reused
+        process.terminate()
+        process.resume()
+        try:
+            process.wait(_ENDS_WITHIN)
+        except psutil.TimeoutExpired:
+            process.kill()
+            process.wait(_ENDS_WITHIN)
 
 
 def check(server: Server, settings: Settings) -> Iterator[Finding]:
     require_new_enough(server)
     yield Grade.OK, f"tmux {server.version} runs on {server.socket}"
+    if is_newer_than_tested(server.version):
+        yield (
+            Grade.NOTE,
+            f"tmux {server.version} is newer than those tested ({OLDEST} to {NEWEST_TESTED})",
+        )
     if client.ask(server.socket, client.Request("hello")).build == build.fingerprint():
         yield Grade.OK, "the watcher answers"
     else:

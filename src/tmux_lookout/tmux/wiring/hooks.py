@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tmux_lookout.tmux.server import Command, Server
+from tmux_lookout.tmux.server import Command, Server, set_variable
+from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES
 
 LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
 # An index of our own leaves the user's hooks alone.
@@ -11,13 +12,20 @@ _INDEX = 1007
 
 def _tell(word: str) -> str:
     return (
-        f'if -F "#{{m:* {word}*,#{{LOOKOUT_NEWS}}}}" "" '
-        f'{{ setenv -ghF LOOKOUT_NEWS "#{{LOOKOUT_NEWS}} {word}" ; wait-for -S lookout }}'
+        f'if -F "#{{m:* {word}*,#{{{NEWS}}}}}" "" '
+        f'{{ setenv -ghF {NEWS} "#{{{NEWS}}} {word}" ; wait-for -S lookout }}'
     )
 
 
-# Titles change all the time. We care when Claude Code's first shows, or when ours is overwritten.
-_TITLE_MATTERS = "#{?#{E:@lookout-state},#{m/i:*title*,#{@lookout-show}},#{m:✳*,#{pane_title}}}"
+def _title_matches(variable: str) -> str:
+    return f"#{{?{variable},#{{m/r:#{{{variable}}},#{{pane_title}}}},0}}"
+
+
+# Titles change all the time. We care when one tells of an agent, or when ours is overwritten.
+_TITLE_MATTERS = (
+    f"#{{||:{_title_matches(STATE_TITLES)},"
+    f"#{{?#{{E:@lookout-state}},#{{m/i:*title*,#{{@lookout-show}}}},{_title_matches(FIRST_TITLES)}}}}}"
+)
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
 _LAYOUT_OF_SESSIONS = "after-kill-pane session-closed session-renamed window-linked window-unlinked"
@@ -96,8 +104,13 @@ def _names(lines: list[str]) -> set[str]:
 def wait_for_news(server: Server) -> list[str]:
     """Blocks until a hook or a key has left word. Signals alone could cancel each other out."""
     lines = server.run(
-        ("if", "-F", "#{LOOKOUT_NEWS}", "", "wait-for lookout"),
-        ("display-message", "-p", "#{LOOKOUT_NEWS}"),
-        ("setenv", "-ghu", "LOOKOUT_NEWS"),
+        ("if", "-F", f"#{{{NEWS}}}", "", "wait-for lookout"),
+        ("display-message", "-p", f"#{{{NEWS}}}"),
+        set_variable(NEWS, None),
     )
     return " ".join(lines).split()
+
+
+def end_waiting(server: Server) -> None:
+    """Lets go of the tmux client with which a watcher that has ended was waiting for news."""
+    server.run(("wait-for", "-S", "lookout"))

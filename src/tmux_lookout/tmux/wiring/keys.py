@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from tmux_lookout.model.finding import Finding, Grade
+from tmux_lookout.tmux.navigation import HOLDING_TABLE
 from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
 
 Keys = Mapping[str, Sequence[str]]
@@ -17,6 +18,11 @@ _NOTES = {
     "board": "Open the board",
     "snooze": "Snooze this pane's agent, or wake it",
 }
+_WHILE_HOLDING = {
+    "Any": 'run -C "#{E:@lookout-swallow}"',
+    # tmux leaves a table at any key that does not enter it again.
+    **dict.fromkeys(("Escape", "C-c"), 'run -C "#{E:@lookout-check}"'),
+}
 # An option that is never set. In a binding it expands to nothing, and marks it as ours.
 _MARK = "#{@lookout-placed-"
 _CLICK = "MouseDown1Status"
@@ -27,7 +33,10 @@ _SCRATCH_TABLE = "lookout-scratch"
 
 
 def bind(server: Server, keys: Keys, *, click: bool) -> bool:
-    """Binds exactly these keys, as far as they are free. True if that changed anything."""
+    """Binds exactly these keys, as far as they are free. True if that changed anything.
+
+    `click` is for the rest: the click on the segment, and the table in which a client waits.
+    """
     listing = server.run(("list-keys",))
     now = _table(listing, "prefix")
     wanted: dict[str, str] = {}
@@ -35,6 +44,12 @@ def bind(server: Server, keys: Keys, *, click: bool) -> bool:
         if name and (name not in now or _MARK in now[name]):
             wanted.setdefault(name, action)
     commands = _click(server, _table(listing, "root").get(_CLICK, ""), click)
+    holding = _table(listing, HOLDING_TABLE)
+    if click:
+        missing = (each for each in _WHILE_HOLDING.items() if each[0] not in holding)
+        commands += [("bind-key", "-T", HOLDING_TABLE, *each) for each in missing]
+    elif holding:
+        commands.append(("unbind-key", "-a", "-T", HOLDING_TABLE))
     for name, command in now.items():
         if _MARK in command and name not in wanted:
             commands.append(("unbind-key", "--", *shlex.split(name)))

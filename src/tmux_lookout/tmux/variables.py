@@ -1,0 +1,60 @@
+"""Every hidden variable that we keep in a tmux server. `lookout stop` unsets them all.
+
+They are variables because setting an option repaints every pane. A name that ends in `_` is
+followed by the number of a pane, a window, a session or a row, or by a client's pid.
+"""
+
+# The watcher's life.
+TOKEN = "LOOKOUT_TOKEN"  # names the supervisor that is wanted
+COMMAND = "LOOKOUT_COMMAND"  # starts the supervisor
+WATCHER = "LOOKOUT_WATCHER"  # its pid
+FRESH_UNTIL = "LOOKOUT_FRESH_UNTIL"  # when to say that it has stopped; 0 once it has died
+STEADY = "LOOKOUT_STEADY"  # set once it has run for a while
+
+# What one watcher leaves for the next.
+SINCE = "LOOKOUT_SINCE"  # when watching began
+ALERTED = "LOOKOUT_ALERTED"  # what began before this time has had its alert
+FOLDERS = "LOOKOUT_FOLDERS"  # the agents' config folders
+MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen or snoozed
+
+# Between tmux's hooks and the watcher.
+NEWS = "LOOKOUT_NEWS"  # the changes and requests that the watcher has yet to read
+FIRST_TITLES = "LOOKOUT_FIRST_TITLES"  # matches the title of a pane whose agent is starting
+STATE_TITLES = "LOOKOUT_STATE_TITLES"  # matches a title that tells an agent's state
+
+# The keys: see lookout.conf.
+QUEUE = "LOOKOUT_QUEUE"  # a ticket for each agent that needs the user
+ROUND = "LOOKOUT_ROUND"  # changes when the queue runs empty
+TO = "LOOKOUT_TO"  # the ticket that a jump is trying
+LAPPED = "LOOKOUT_LAPPED"  # whether that jump has passed the end of the queue
+FROM = "LOOKOUT_FROM_"  # the session and pane where a client's round began
+AT = "LOOKOUT_AT_"  # the round and the pane where it last landed
+SEEN = "LOOKOUT_SEEN_"  # the tickets that it has visited, as a regular expression
+ASKED = "LOOKOUT_ASKED_"  # its request, until the watcher has answered
+DROPPED = "LOOKOUT_DROPPED_"  # set if it has typed meanwhile
+MENU = "LOOKOUT_MENU_"  # the command that opens its picker
+ROW = "LOOKOUT_ROW_"  # the text of each of the picker's rows
+BOARD = "LOOKOUT_BOARD"  # the command that opens the board
+SAYING = "LOOKOUT_SAYING"  # the text of a message
+
+# What is drawn: see formats.conf.
+WAITS = "LOOKOUT_WAITS"  # the segment's count of waits
+COUNTS = "LOOKOUT_COUNTS"  # its other counts
+HEAD = "LOOKOUT_HEAD_"  # the oldest wait, for each width
+HEAD_AGE = "LOOKOUT_HEAD_AGE"  # its age
+LOST = "LOOKOUT_LOST"  # the hosts that cannot be reached
+LABEL = "LOOKOUT_LABEL_"  # a pane's label
+AGE = "LOOKOUT_AGE_"  # the age in it
+STATE = "LOOKOUT_STATE_"  # a pane's state
+MARK = "LOOKOUT_MARK_"  # a window's mark
+
+# What was changed, so that it can be put back.
+BORDER = "LOOKOUT_BORDER_"  # set if we turned on a window's border row
+LENGTH = "LOOKOUT_LENGTH_"  # a session's own status-right-length
+TITLE = "LOOKOUT_TITLE_"  # the title that we gave a pane
+OLD_TITLE = "LOOKOUT_OLD_TITLE_"  # its own
+WAS = "LOOKOUT_WAS"  # while an option is replaced: the value that we read
+NEW = "LOOKOUT_NEW"  # and the value to set
+
+PER_CLIENT = (FROM, AT, SEEN, ASKED, DROPPED, MENU)
+"""To be unset when a client leaves."""
