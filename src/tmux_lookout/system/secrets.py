@@ -18,51 +18,63 @@ _NAME = r"""(?<![\w.-])[\w.-]*?(?:
     (?i:secret(?:_key_base)?|token|passw(?:or)?d|passphrase|credentials?|authorization|cookie
        |(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)[_-]?key
        |(?<![a-z])(?:pass|pwd))
-    |_(?:KEY|AUTH|PAT|PW|auth)
+    |(?<!PRIMARY)(?<!PUBLIC)(?<!SORT)(?<!CACHE)_(?:KEY|AUTH|PAT|PW|auth)|-Key
     |(?:SECRET|TOKEN|PASSWORD|API_KEY)(?!\w{0,32}_(?:FILE|DIR|PATH|URL|NAME|ID|TYPE)\b)[_\d]\w{0,32}
     )(?![\w.-])"""
 _SCHEME = rf"(?:(?i:bearer|basic|digest|token|api-?key|key|bot){_GAP}++)?"
-_RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8}"
-_HEADER = r"(?i:authorization|x-|api-?key|private-token|password)"
+_RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8,}+(?![.-])"
+# Names of branches and images have hyphens, as in `git push origin fix-token:release2024`.
+_BARE_NAME = rf"(?<![/\w.-])(?![\w.]{{0,64}}-){_NAME}"
+_HEADER = r"(?:X-|(?i:x-a|authorization|(?:api-?key|private-token|password):))"
 # `pass`, `cookie` and `token` are plain words too, as in "Refresh token: handle expiry".
-_PROSE = (
-    r"(?<=[a-z][ ])(?i:token|secret|credentials?|cookie|pass):\s[A-Z]?[a-z]{1,12}(?![^\s,.)'\"])"
-)
+_PROSE = r"""(?:(?<=[a-z:][ ])|(?<=m[ ]['"]))(?i:token|secret|credentials?|cookie|pass):
+    \s[A-Z]?[a-z]{1,12}(?![^\s,.)'"])"""
 
 # Each ends where a value starts. `quote` is a quote that was opened in the lead, and `line` says
 # that the value is the rest of the line.
 _LEADS = [
     re.compile(pattern, re.VERBOSE | re.MULTILINE)
     for pattern in (
+        # TOKEN=x
         rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
+        # 'X-Api-Key: x', and the same with no space
         rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
-        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?:(?={_HEADER}){_NAME}:(?=\S){_SCHEME}|{_NAME}:(?={_RANDOM}))",
-        rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::|[ ]+=)[ \t]++{_SCHEME})",
-        rf"(?P<line>(?<![\"'])\b(?i:authorization):[ ]{_SCHEME})",
+        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?=\S){_SCHEME}",
+        # A line of YAML or INI, perhaps in a diff; a block of YAML; a header outside quotes
+        rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::[ ][|>]-?\n|:|[ ]+=)[ \t]++{_SCHEME})",
+        rf"(?P<line>(?<![\"'\w-])(?i:(?:proxy-)?authorization):[ ]{_SCHEME})",
+        # "token": x, and env["TOKEN"] = x
         rf"{_NAME}{_QUOTE}\]?{_GAP}*+(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
+        # token = x, and token: str = x
         rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
-        rf"{_NAME}(?:{_GAP}++(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+        # token a1b2c3d4, token:a1b2c3d4 and token:"x"
+        rf"{_BARE_NAME}(?:(?::|{_GAP}++)(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+        # --token x, and set token x
         rf"""(?:(?<![\w-])(?=-)(?!--no-)
                |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
              {_NAME}{_GAP}++(?!-)""",
         rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAP}++(?={_QUOTE})",
         rf"\b[Bb]earer{_GAP}++(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
         r"[?&](?:key|sig|signature|X-Amz-Signature)=|(?<!\S)pass:(?=\S)",
+        rf"\bauth=\({_QUOTE}[^\s,]{{0,64}},[ ]?",
     )
 ]
-# Every lead holds one of these. Most commands hold none, and are then done five times sooner.
+# Every lead holds one of these. Most commands hold none, and so skip the slowest searches.
 _ANY_LEAD = re.compile("secret|token|pass|pw|key|auth|credential|cookie|_pat|bearer|sig|identified")
 # Options that take a secret only in the command of one of these programs.
+_COMMAND = r"""\b(?:{})\b(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""
 _OPTIONS = {
-    re.compile(rf"""\b(?:{program})\b(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""): re.compile(
-        rf"\s(?:{lead})"
-    )
+    re.compile(_COMMAND.format(program)): re.compile(rf"\s(?:{lead})")
     for program, lead in {
         "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
         rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
         r"mysql\w*+|mariadb|7z": r"-p(?=\S)",
-        r"sshpass|login|mongo\w*+": rf"-p{_GAP}*+(?!-)",
+        r"sshpass|(?<= )login(?= )|mongo\w*+": rf"-p{_GAP}*+(?!-)",
+        "openssl|zip|unzip": rf"-[kP]{_GAP}++",
+        "vault": rf"login{_GAP}++(?!-)",
+        "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAP}++\S++){{2}}{_GAP}++",
         "redis-cli": rf"-a{_GAP}++",
+        "curl": rf"(?:-b|--cookie){_GAP}++",
         r"secret\sset": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
     }.items()
 }
@@ -70,8 +82,9 @@ _OPTIONS = {
 _SHAPES = [
     re.compile(pattern)
     for pattern in (
-        r"://[^\s/:@]*+:(?!\d++(?![^\s/?#'\"]))(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
-        r"""(["'])[\w+]++://[^\s/:@"']*+:(?!\d++[/\s])((?:(?!\1)[^@])*+)@""",
+        r"://[^\s/:]*+:(?!\d++(?![^\s/?#'\"]))(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
+        r"""(?<!\\)(["'])[\w+]++://[^\s/:@"']*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
+        r"<(?i:password|secret|token|apikey)>([^<]*+)",
         r"://([A-Za-z0-9]{20,}+)(?=[:@])",
         r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
         r"|hvs\.|whsec_|ya29\.)(?=[\w-]{0,64}[A-Z0-9])[\w-]{16,}+)",
@@ -88,7 +101,7 @@ _SHAPES = [
 ]
 # A text that lacks its closing quote was cut short, so the value then runs to the end.
 _INSIDE = {
-    "'": re.compile(r"(?:[^'\\]|\\(?:'(?=\w)|[^'])?)*+"),
+    "'": re.compile(r"(?:[^'\\]|\\.)*+", re.DOTALL),
     '"': re.compile(r'(?:[^"\\]|\\.)*+', re.DOTALL),
     "\\'": re.compile(r"(?:[^\\]|\\[^'])*+"),
     '\\"': re.compile(r'(?:[^\\]|\\\\\\?.|\\[^"])*+', re.DOTALL),
@@ -102,12 +115,12 @@ _WORD = re.compile(
 )
 _GOES_ON = re.compile(r"""[\w$]|\\[^n"']|["'][^\s,;)}\]]""")
 _REST_OF_LINE = re.compile(r"(?:\\\n|.)*+")
-_OPENING = re.compile(_QUOTE)
+_OPENING = re.compile(rf"\$?({_QUOTE})")
 _REFERENCE = re.compile(r"(?<!')\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\{\w++\})|\[masked\]?")
 _NO_SECRET = re.compile(
     r""""?\$(?:\(|\{\{)                                            # computed
       |["']?(?:~|\.{0,2})/(?:[a-z._-]{1,64}+(?![^/\s"'])|(?!\S))   # a path
-      |(?i:true|false|null|none|str|string)(?![^\s,;)}])|[<>|][ ]|(?<=[ ])[a-z_.]{2,40}[(\[]""",
+      |(?i:true|false|null|none|str|string)(?![^\s,;)}])|[<>|]-?\s|(?<=[ ])[a-z_.]{2,40}[(\[]""",
     re.VERBOSE,
 )
 _QUOTE_IN_QUOTES = re.compile(r"""'"'"'|'\\''""")
@@ -162,8 +175,8 @@ def _values(lead: re.Pattern[str], text: str) -> Iterator[_Span]:
         if _NO_SECRET.match(text, start):
             continue
         quote = match.groupdict().get("quote")
-        if (opening := _OPENING.match(text, start)) and opening[0] != quote:
-            quote, start = opening[0], opening.end()
+        if (opening := _OPENING.match(text, start)) and opening[1] != quote:
+            quote, start = opening[1], opening.end()
         if quote:
             end = _end_of(_INSIDE[quote], text, start)
             rest = end + len(quote)
