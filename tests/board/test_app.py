@@ -257,7 +257,7 @@ def test_a_proposal_ends_with_its_dialog(tmux, client, asker):
     board.type("y")
     board.shows('Allow once: "Yes"?')
     tmux.tmux("send-keys", "-t", agent.pane, "1")
-    board.until(lambda: "origin two" in board.lines[2] and "Withdrawn" in board.text)
+    board.until(lambda: "origin two" in board.lines[2] and "has changed" in board.text)
     press(board, ENTER)
     board.until(lambda: tmux.pane_of(client) == agent.pane)
     assert tmux.record(agent.pid)["dialog"]["text"] == "git push origin two"

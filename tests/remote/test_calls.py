@@ -15,6 +15,7 @@ from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.feed import snapshot
 from tmux_lookout.model.answers import Choice
 from tmux_lookout.model.lookup import find
+from tmux_lookout.remote import calls
 from tmux_lookout.tmux.server import Server
 
 
@@ -84,7 +85,8 @@ def test_an_answer_is_carried_out_there_with_the_same_guards(here, far):
     assert asking.log.read_text().replace(".", "") == "1"
 
 
-def test_a_far_dialog_is_shown_unmasked_and_only_that_id_allows_it(here, far):
+def test_a_far_dialog_is_shown_unmasked_and_only_that_id_allows_it(here, far, monkeypatch):
+    monkeypatch.setattr(calls, "_spare_channels", {})  # an earlier test's leads to another sshd
     far.lookout("start")
     asking = Asking(far, permission("TOKEN=hunter2 run"), permission("ls"))
     server = Server(str(here.socket))

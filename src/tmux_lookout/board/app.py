@@ -18,14 +18,13 @@ from textual.timer import Timer
 from tmux_lookout.board import frame, theme
 from tmux_lookout.board.canvas import Canvas
 from tmux_lookout.board.frame import Notice, View
-from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, PROPOSE_AFTER, Intent, Meaning
+from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, Intent, Meaning
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.listing import Listing
-from tmux_lookout.board.reading import Reading
-from tmux_lookout.errors import LookoutError, Refused
+from tmux_lookout.board.proposer import Proposer
+from tmux_lookout.errors import LookoutError
 from tmux_lookout.feed import Feed
 from tmux_lookout.model import wording
-from tmux_lookout.model.answers import Answer, OpenDialog
 from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
 from tmux_lookout.system import text
 
@@ -79,12 +78,11 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._canvas = Canvas()
         self._listing = Listing()
         self._intent = Intent()
+        self._proposer = Proposer(self._intent)
         self._row_at: dict[int, int] = {}
         self._theme = theme.DEFAULT
         self._pane_beneath: str | None = None
         self._preview: tuple[Key | None, list[Line]] = None, []
-        self._fetched: tuple[Key | None, OpenDialog | LookoutError | None] = None, None
-        self._reading: Reading | None = None
         self._may_scroll = True
         self._pending_exit: _Exit | None = None
         self._notice: Notice | None = None
@@ -196,8 +194,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
     def _scroll(self, pages: int) -> None:
         """One page for each repaint, or keys that come in a burst would skip text unseen."""
-        if self._reading and self._may_scroll:
-            self._reading.scroll(pages)
+        if self._proposer.reading and self._may_scroll:
+            self._proposer.reading.scroll(pages)
             self._may_scroll = False
             self._draw()
             self.call_after_refresh(setattr, self, "_may_scroll", True)
@@ -244,8 +242,11 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         if (pending := self._pending_exit) and now >= pending.due_at:
             self._pending_exit = None
             pending.carry_out()
-        self._follow_dialog(entry, now)
-        proposed = self._proposed(entry, now)
+        try:
+            proposed = self._proposer.update(entry, now)
+        except LookoutError as error:
+            proposed = None
+            self._say(_about(entry, f"not answered: {error}", is_error=True))
         if now >= self._notice_ends:
             self._notice = None
         previewed, preview = self._preview
@@ -253,7 +254,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             listing=self._listing,
             now=time.time(),
             theme=self._theme,
-            reading=self._reading,
+            reading=self._proposer.reading,
             proposed=proposed,
             preview=preview if entry and entry.key == previewed else (),
             notice=Notice("Leaving…") if self._pending_exit else self._notice,
@@ -264,7 +265,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         if proposed and not drawn.shows_proposal:
             self._without_key(partial(self._say, Notice("No room to confirm an answer", True)))
             return
-        if reading := self._reading:
+        if reading := self._proposer.reading:
             was_read = reading.is_read
             reading.note(drawn.card.in_view, drawn.card.text_lines, drawn.card.columns)
             if reading.is_read != was_read:
@@ -275,49 +276,13 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._previews.want(entry)
         self._set_alarm(now)
 
-    def _follow_dialog(self, entry: Entry | None, now: float) -> None:
-        """Reads what was fetched only while it is the dialog in the selected agent's record."""
-        (key, dialog), recorded = self._fetched, entry and entry.agent.dialog
-        had_proposal = self._intent.proposal and self._intent.proposal.answer
-        subject = entry and entry.key, recorded and recorded.id
-        self._intent.watch(subject, now)
-        if had_proposal and not self._intent.proposal:
-            self._say(Notice("Withdrawn, since that dialog is no longer the one shown"))
-        if not isinstance(dialog, OpenDialog) or (key, dialog.dialog_id) != subject:
-            self._reading = None
-        elif self._reading is None or self._reading.dialog != dialog:
-            self._reading = Reading(dialog, now)
-
-    def _proposed(self, entry: Entry | None, now: float) -> Answer | None:
-        """What the pending answer key would choose, once it is time to draw that."""
-        proposal, reading, (key, fetched) = self._intent.proposal, self._reading, self._fetched
-        if proposal is None or entry is None:
-            return None
-        try:
-            if entry.agent.dialog is None:
-                raise Refused("it shows no dialog", "Enter goes there")
-            if key == entry.key and isinstance(fetched, LookoutError):
-                raise fetched.with_traceback(None)
-            is_due = reading and now >= max(proposal.pressed_at, reading.began) + PROPOSE_AFTER
-            answer = reading.answer_for(proposal.key) if reading and is_due else None
-            if proposal.answer not in (None, answer):
-                raise Refused("its dialog has changed", "read it again")
-        except LookoutError as error:
-            self._intent.proposal = None
-            self._say(_about(entry, f"not answered: {error}", is_error=True))
-            return None
-        if answer and proposal.answer is None:
-            proposal.answer, proposal.drawn_at = answer, now
-        return answer
-
     def _set_alarm(self, now: float) -> None:
         """For the next time that the frame changes by itself."""
         began = (self._listing.rows[index].began for index in self._row_at.values())
         delays = [60 - (time.time() - at) % 60 for at in began if at]
         delays += [self._notice_ends - now] if self._notice else []
         delays += [self._pending_exit.due_at - now] if self._pending_exit else []
-        if (proposal := self._intent.proposal) and self._reading and not proposal.answer:
-            delays.append(max(proposal.pressed_at, self._reading.began) + PROPOSE_AFTER - now)
+        delays += [due_at - now] if (due_at := self._proposer.due_at) else []
         if self._alarm:
             self._alarm.stop()
         self._alarm = self.set_timer(max(min(delays), 0) + 0.01, self._draw) if delays else None
@@ -339,7 +304,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         previews = Previews(
             commands.server,
             lambda *preview: self._tell(setattr, self, "_preview", preview),
-            lambda *fetched: self._tell(setattr, self, "_fetched", fetched),
+            partial(self._tell, self._proposer.take),
         )
         self._tell(self._settle_in, commands.surroundings(), previews)
         previews.run()
@@ -374,10 +339,10 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             done.wait()
 
 
-def _about(entry: Entry, message: str, is_error: bool) -> Notice:
+def _about(entry: Entry | None, message: str, is_error: bool) -> Notice:
     """It names the agent, since the selection may have moved on."""
-    name = wording.name(entry.agent)
-    if not message.startswith(f"{name} "):
+    name = entry and wording.name(entry.agent)
+    if name and not message.startswith(f"{name} "):
         message = f"{text.cut(name, 24)}: {message}"
     return Notice(message, is_error)
 

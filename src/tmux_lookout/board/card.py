@@ -17,7 +17,7 @@ from tmux_lookout.system import text
 LINE_BREAK = "⏎"
 CANNOT_READ = "Cannot read all of it: Enter goes there"
 _NO_DIALOG = "No dialog to answer from here: Enter goes there"
-_SIGN = re.compile(r" *\d+ ([+-])")
+_GUTTER = re.compile(r" {0,6}\d{1,7} [+-]?")
 _SIGN_STYLES = {"+": Style(color="green"), "-": Style(color="red")}
 
 
@@ -81,11 +81,12 @@ def _text(asked: str, change: str, columns: int) -> list[Line]:
         body[-1].append(span(LINE_BREAK, GREY))
     body += paragraph(last, columns, BOLD)
     for line in change.split("\n") if change else ():
-        sign = _SIGN.match(line)
-        style = _SIGN_STYLES[sign[1]] if sign else PLAIN
+        gutter = match[0] if (match := _GUTTER.match(line)) else ""
+        style = _SIGN_STYLES.get(gutter[-1:], PLAIN)
+        first, *more = wrap(line.removeprefix(gutter), max(columns - len(gutter) - 3, 1))
         # The mark keeps the rest of a long line from passing for a line of its own.
-        first, *more = wrap(line, max(columns - 4, 1))
-        body += [[span(f" {first}", style)], *([span(" ↪ ", GREY), span(m, style)] for m in more)]
+        mark = span("↪ ".rjust(len(gutter) + 1), GREY)
+        body += [[span(f" {gutter}{first}", style)], *([mark, span(rest, style)] for rest in more)]
     return body
 
 

@@ -6,7 +6,7 @@ from tmux_lookout.model import wording
 from tmux_lookout.model.answers import Answer
 from tmux_lookout.model.record import QUEUED_GROUPS, Entry
 
-LASTING = "Lasting freedom: from now on the agent may do such things without asking"
+LASTING = "Lasting freedom: the agent may then do such things without asking"
 _ALL_KEYS_FROM = 50
 _WHILE_FILTERING = [("enter", "keep filter"), ("esc", "clear"), ("↑↓", "move")]
 _WHILE_PROPOSING = [("Enter", "sends it"), ("any other key", "withdraws it")]

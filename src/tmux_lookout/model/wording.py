@@ -36,8 +36,6 @@ STYLES = dict.fromkeys(Group, Style()) | {
     Group.TROUBLE: Style("red", reverse=True),
     Group.DONE: Style("cyan", reverse=True),
 }
-COLOURS = {Group.WAITING: (16, 220), Group.TROUBLE: (231, 160), Group.DONE: (231, 25)}
-"""Text and background, from the part of the 256 colours that no terminal theme changes."""
 
 _LONG_COMMAND = 80
 _LEAST_CALL, _LEAST_WITH_TOOL = 14, 24

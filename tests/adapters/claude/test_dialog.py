@@ -183,3 +183,10 @@ def test_no_secret_gets_into_the_record_and_masked_text_is_not_complete(screen):
     dialog = drawn.call.as_dialog("id", drawn.choices.labels)
     assert "SECRET" not in repr((dialog, drawn.call.summary, drawn.call.description))
     assert not dialog.complete
+
+
+def test_a_questions_choice_that_wraps_is_whole():
+    long = "word " * 9 + "last"
+    rows = [f"  ❯ 1. {long}", "       more", "       Its hint", "    2. Short", "       Its hint"]
+    screen = read("\n".join([EDGE, "  Ask · Kind", "", "  Which?", *rows]))
+    assert screen.choices.labels == (f"{long} more", "Short")

@@ -160,7 +160,9 @@ def _read_question(
     body: list[str], items: list[list[str]], cursor: int | None, columns: int
 ) -> Screen:
     are_checkboxes = _CHECKBOX.match(items[0][0]) is not None
-    labels = tuple(_CHECKBOX.sub("", item[0], count=1) for item in items)
+    # A choice's last line is its description, if it has more than one.
+    labels = tuple(_label(item[:-1] or item, columns - _PROSE_MARGIN) for item in items)
+    labels = tuple(_CHECKBOX.sub("", label, count=1) for label in labels)
     asked = body[body.index("") :] if "" in body else body[1:]
     question = as_prose(mend(asked, columns - _PROSE_MARGIN))
     return Screen(
