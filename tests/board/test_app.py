@@ -213,9 +213,9 @@ def test_a_themes_icons_and_colours_are_used(tmux):
 def test_it_follows_the_terminals_size(tmux, client):
     tmux.agent("api", "waiting", cwd="/srv/api")
     pane = tmux.tmux("split-window", "-hl", "120", "-PF", "#{pane_id}", "lookout", "board")
-    client.shows("1 waiting")
+    client.until(lambda: "1 waiting" in client.lines[0])
     tmux.tmux("resize-pane", "-t", pane, "-x", "40")
-    client.loses("1 waiting")
+    client.until(lambda: "1 waiting" not in client.lines[0])
     client.shows("q quit")
 
 
