@@ -133,7 +133,7 @@ def keys(office, agent, size):
     jumps, backs = [], []
     for _ in range(11):
         time.sleep(0.3)
-        jumps.append(to_screen(client, f"<{agent.pane}>", lambda: client.press("g")))
+        jumps.append(to_screen(client, f"<{agent.pane}>", lambda: client.press("A")))
         time.sleep(0.3)
         backs.append(to_screen(client, "<%0>", lambda: client.press("G")))
 

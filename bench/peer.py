@@ -27,7 +27,7 @@ class Peer:
         cycle = "claude-tmux-hop cycle --pane '#{pane_id}' --mode priority"
         office.tmux("set", "-g", "status-right", "#(claude-tmux-hop status)")
         office.tmux("set", "-g", "@hop-status-format", "{waiting:PEER} {idle:I}")
-        office.tmux("bind", "g", "run-shell", cycle)
+        office.tmux("bind", "A", "run-shell", cycle)
         self._hop("discover", "--quiet", pane="%0").wait()
 
     def register(self, agent, state):

@@ -54,4 +54,4 @@ def measure(size):
 def jump(office, target):
     office.tmux("switch-client", "-t", "%0")
     time.sleep(0.3)
-    return to_screen(office.client, f"<{target.pane}>", lambda: office.client.press("g"), 120)
+    return to_screen(office.client, f"<{target.pane}>", lambda: office.client.press("A"), 120)

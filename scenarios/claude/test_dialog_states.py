@@ -38,7 +38,7 @@ def test_commands_on_both_sides_of_the_race(stage, witness, renderer):
     masked = lines.replace("abc123def456", "[masked]")
     claude.play(bash(lines, LATE))
     record = witness.sees_dialog(claude, PERMISSION, "Bash", masked.replace("\n", " ⏎ "))
-    assert (record["dialog"]["text"], record["dialog"]["complete"]) == (masked, True)
+    assert (record["dialog"]["text"], record["dialog"]["complete"]) == (masked, False)
     assert "abc123def456" not in json.dumps(witness.events())
 
 

@@ -18,7 +18,7 @@ def test_a_wait_is_shown_reached_and_cleared(stage, witness, key, group_after):
     witness.sees_dialog(claude, "awaiting_permission", "Bash", COMMAND)
     client.until(lambda: "api" in client.status and COMMAND in client.status)
 
-    client.press("g")
+    client.press("A")
     client.until(lambda: box.pane_of(client) == claude.pane)
 
     def border():

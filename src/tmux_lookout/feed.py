@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from tmux_lookout.ipc import client
-from tmux_lookout.model.record import Changes, Entry, Key, in_queue_order
+from tmux_lookout.model.record import Changes, Entry, Key, apply_changes, in_queue_order
 from tmux_lookout.system import paths
 
 _LOOK_FOR_WATCHER_EVERY = 1.0
@@ -27,20 +27,25 @@ def look(
     with contextlib.suppress(client.NoWatcher):
         reply = client.ask(tmux_socket, client.Request("snapshot"))
         return in_queue_order(reply.entries), reply.absent
-    from tmux_lookout.monitor.panes import Panes
-    from tmux_lookout.monitor.scan import scan
-    from tmux_lookout.remote import fleet  # slow to import, and mostly not needed
+    from tmux_lookout.monitor.scan import scan  # slow to import, and mostly not needed
+    from tmux_lookout.monitor.tmux_reader import TmuxReader
+    from tmux_lookout.remote import fleet
     from tmux_lookout.tmux.server import Server
 
-    server = Server(tmux_socket)
-    far, absent = fleet.look(tmux_socket, Panes(server).settings()) if with_hosts else ([], {})
-    return in_queue_order([*scan(server), *far]), absent
+    tmux = TmuxReader(Server(tmux_socket))
+    settings = tmux.settings()
+    far, absent = fleet.look(tmux_socket, settings) if with_hosts else ([], {})
+    return in_queue_order([*scan(tmux, settings), *far]), absent
 
 
 class Feed:
     """Iterating gives everybody, then each change. Nothing piles up behind a slow reader."""
 
-    def __init__(self, tmux_socket: str, *, with_hosts: bool = True) -> None:
+    def __init__(
+        self, tmux_socket: str, *, with_hosts: bool = True, since: float | None = None
+    ) -> None:
+        """With no watcher, turns that ended after `since` are `done`; by default, after now."""
+        self._since = since
         self.entries: dict[Key, Entry] = {}
         self.absent: dict[str, client.Absence] = {}
         """The hosts whose agents are missing. A change of it gives an item, perhaps an empty one."""
@@ -60,18 +65,13 @@ class Feed:
         for whole, news in self._sources():
             if whole:
                 news = {**dict.fromkeys(self.entries), **news}
-            changes = {key: entry for key, entry in news.items() if entry != self.entries.get(key)}
-            for key, entry in changes.items():
-                if entry:
-                    self.entries[key] = entry
-                else:
-                    del self.entries[key]
+            changes = apply_changes(self.entries, news)
             if changes or absent != self.absent:
                 absent = self.absent
                 yield changes
 
     def _sources(self) -> Iterator[tuple[bool, Changes]]:
-        """The flag says that the changes are a whole picture, from a new source."""
+        """The flag says that the changes are all the agents, from a new source."""
         while not self._interrupted.is_set():
             heard = False
             for item in self._from_watcher():
@@ -99,18 +99,18 @@ class Feed:
 
     def _from_own_monitor(self) -> Iterator[tuple[bool, Changes]]:
         from tmux_lookout.monitor.loop import Monitor
-        from tmux_lookout.monitor.panes import Panes
+        from tmux_lookout.monitor.tmux_reader import TmuxReader
         from tmux_lookout.remote.fleet import Fleet
         from tmux_lookout.tmux.server import Server
 
-        panes = Panes(Server(self._tmux_socket))
-        monitor = Monitor(panes, panes.settings(), time.time())
-        fleet = Fleet(self._tmux_socket, monitor.post, monitor.picture.put)
+        tmux = TmuxReader(Server(self._tmux_socket))
+        monitor = Monitor(tmux, tmux.settings(), self._since or time.time(), {}, {})
+        fleet = Fleet(self._tmux_socket, monitor.post, monitor.put)
         with contextlib.closing(monitor), contextlib.closing(fleet):
             self._wake = lambda: monitor.post(lambda: None)
             if self._with_hosts:
-                fleet.configure(monitor.scene.settings)
-            changes, self.absent = monitor.first_picture(), fleet.absent
+                fleet.configure(monitor.settings)
+            changes, self.absent = monitor.first_entries(), fleet.absent
             yield True, changes
             looked_at = time.monotonic()
             while not self._interrupted.is_set():

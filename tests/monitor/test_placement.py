@@ -259,7 +259,7 @@ def test_a_crash_shows_until_the_user_looks(client, tmux):
     os.kill(agent.pid, signal.SIGKILL)
     client.shows("▲ 1")
     tmux.record(agent.pid, state="crashed", group="trouble", pane=pane)
-    client.press("g")
+    client.press("A")
     client.loses("▲")
     assert tmux.records() == []
 
@@ -302,6 +302,6 @@ def test_the_next_key_comes_to_a_crash_in_a_dead_or_closed_pane(client, tmux, re
     os.kill(agent.pid, signal.SIGKILL)
     tmux.record(agent.pid, state="crashed", pane=agent.pane if remains == "on" else None)
     assert tmux.lookout("wait", "api", "--for", "done", check=False).returncode == 3
-    client.press("g")
+    client.press("A")
     client.shows(said)
     until(lambda: tmux.records() == [])

@@ -12,6 +12,7 @@ from rig import Sandbox, until
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Group
 from tmux_lookout.monitor.scan import scan
+from tmux_lookout.monitor.tmux_reader import TmuxReader
 from tmux_lookout.tmux.server import Server
 
 STATUSES = [("busy",), ("shell",), ("waiting", "permission prompt"), ("waiting", "input needed")]
@@ -63,7 +64,7 @@ class World:
         elif move == "detach" and self.clients:
             self.clients.pop().close()
         elif move == "next" and self.clients:
-            self.clients[0].press("g")
+            self.clients[0].press("A")
         elif move == "kill watcher" and n < 3 and (watcher := box.watcher()):
             watcher.kill()
 
@@ -76,7 +77,8 @@ class World:
         return labels, dict(re.findall(r"([◆▲✓●○]) (\d+)", segment)), head and head[0]
 
     def scanned(self):
-        entries = scan(Server(str(self.box.socket)))
+        tmux = TmuxReader(Server(str(self.box.socket)))
+        entries = scan(tmux, tmux.settings())
         agents = [entry.agent for entry in entries]
         counts = Counter(wording.ICONS[agent.group] for agent in agents)
         waits = sorted((e.began, e.agent.target) for e in entries if e.agent.group is Group.WAITING)

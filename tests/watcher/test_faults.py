@@ -81,7 +81,7 @@ def test_a_watcher_that_keeps_failing_is_shown_and_backs_off(tmux):
     tmux.watcher().kill()
     client.shows("lookout stopped")
     assert "●" not in client.text
-    client.press("g")
+    client.press("A")
     client.shows("lookout has stopped")
     tries = until(lambda: len(times := broken.read_text().split()) >= 5 and times)
     assert float(tries[4]) - float(tries[3]) >= 2
@@ -217,7 +217,7 @@ LIKE_MACOS = """
 def test_without_inotify(tmux, system, monkeypatch):
     tmux.customize_python(system)
     if system is LIKE_MACOS:
-        monkeypatch.setattr("tmux_lookout.adapters.claude.simulator._proc_start", lstart)
+        monkeypatch.setattr("tmux_lookout.adapters.claude.simulator.files._proc_start", lstart)
     tmux.lookout("start")
     client = tmux.attach()
     agent = follows_changes(tmux, client)
@@ -337,7 +337,7 @@ def test_setting_the_clock_back_keeps_the_marks_right(tmux, monkeypatch):
     until(lambda: int(tmux.format("#{e|-:#{LOOKOUT_FRESH_UNTIL},%s}")) <= 30)
     assert [record["group"] for record in tmux.records()] == ["done", "idle"]
     client = tmux.attach()
-    client.press("g")
+    client.press("A")
     tmux.record(unseen.pid, group="idle")
     client.press("G")
     real = time.time
@@ -376,6 +376,34 @@ def test_an_unwritable_state_folder(tmux):
     tmux.lookout("start")
     follows_changes(tmux, tmux.attach())
     assert "set XDG_STATE_HOME" in tmux.lookout("doctor", check=False).stderr
+
+
+def test_a_transcript_line_that_does_not_fit_in_memory_costs_only_the_detail(client, tmux):
+    agent = follows_changes(tmux, client)
+    watcher = tmux.watcher()
+    for spare in (100, 40, 8):
+        limit = watcher.memory_info().vms + spare * 1024 * 1024
+        watcher.rlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
+        agent.call("Write", {"file_path": "/big", "content": "😀" + "x" * 15_000_000})
+        agent.write(name=f"spare{spare}")
+        client.shows(f"◆ permission  spare{spare}")
+    assert tmux.watcher() == watcher
+
+
+def test_a_process_that_psutil_cannot_read_is_skipped(tmux):
+    tmux.customize_python("""
+        import psutil
+        def fail(process):
+            raise SystemError("returned a result with an exception set")
+        psutil.Process.cmdline = psutil.Process.environ = fail
+    """)
+    tmux.lookout("start")
+    watcher = tmux.watcher()
+    follows_changes(tmux, tmux.attach())
+    assert tmux.watcher() == watcher
+    tmux.lookout("doctor")
+    tmux.lookout("stop")
+    assert len(tmux.records()) == 1
 
 
 def test_the_c_locale(box):

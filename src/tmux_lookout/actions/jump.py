@@ -2,10 +2,9 @@
 
 import contextlib
 import os
-import shutil
 import sys
 
-from tmux_lookout.adapters.claude import folders
+from tmux_lookout import adapters
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc.client import NoWatcher, Request, ask
 from tmux_lookout.model import wording
@@ -25,16 +24,16 @@ def jump_from_here(server: Server, entry: Entry) -> None:
     if entry.agent.state is State.CRASHED and not (entry.reachable or entry.agent.host):
         with contextlib.suppress(NoWatcher):
             ask(server.socket, Request("dismiss", entry.key))
-    name, _, session = server.expand("#{client_name}\t#{session_id}").partition("\t")
+    name, session = navigation.here(server)
     clients = layout.read_clients(server)
     if clients:
         client = max(clients, key=lambda c: (not c.is_control, c.name == name, c.active_at))
         jump(server, client, entry)
         return
     pane = pane_for(server, entry, session)
-    select(server, pane)
+    navigation.select(server, pane)
     if sys.stdin.isatty() and "TMUX" not in os.environ:
-        os.execlp("tmux", "tmux", "-S", server.socket, "attach-session", "-t", pane)
+        server.attach(pane)
 
 
 def select(server: Server, pane: str) -> None:
@@ -51,16 +50,9 @@ def pane_for(server: Server, entry: Entry, session: str) -> str:
         return agent.pane
     if agent.state is State.CRASHED:
         raise LookoutError(f"{name} has crashed, and its pane is gone")
-    if entry.job_id is None:
+    adapter = adapters.installed().get(agent.program or "")
+    if not (entry.job_id and adapter and adapter.attach_command):
         raise LookoutError(f"{name} is in no pane of this tmux server: see lookout list")
-    return navigation.window_for(server, f"job {entry.job_id}", name, _attach(entry), session)
-
-
-def _attach(entry: Entry) -> list[str]:
-    usual = folders.usual_program_folders()
-    claude = shutil.which("claude", path=os.pathsep.join([os.environ.get("PATH", ""), *usual]))
-    if claude is None:
-        raise LookoutError("claude is not on the PATH: run lookout start from a shell that has it")
-    if not entry.job_id or entry.job_id.startswith("-"):
-        raise LookoutError("that job's id makes no sense: open it with claude agents")
-    return [*folders.env_words(entry.config_dir), claude, "attach", entry.job_id]
+    return navigation.window_for(
+        server, f"job {entry.job_id}", name, adapter.attach_command(entry), session
+    )

@@ -13,10 +13,9 @@ import msgspec
 
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Changes, Entry, Key
+from tmux_lookout.model.times import PRESUMED_STOPPED_AFTER
 from tmux_lookout.system import paths
 
-KEEPALIVE = 30.0
-"""A watcher that works sends a line at least this often."""
 _PATIENCE = 3.0
 
 
@@ -28,8 +27,8 @@ class NoWatcher(LookoutError):
 class Request(msgspec.Struct, omit_defaults=True):
     ask: Literal["snapshot", "stream", "hello", "snooze", "wake", "dismiss"]
     key: Key | None = None
-    config_dir: str | None = None
-    """The asker's CLAUDE_CONFIG_DIR."""
+    folders: dict[str, str] = {}
+    """The asker's environment variables that may name a program's config folder."""
 
 
 class Absence(msgspec.Struct, frozen=True):
@@ -58,6 +57,11 @@ class Connection:
     """Raises NoWatcher if none is there, or it is too stuck to answer."""
 
     def __init__(self, tmux_socket: str, request: Request, patience: float = _PATIENCE) -> None:
+        request.folders = {
+            name: os.path.abspath(os.path.expanduser(path))
+            for name, path in os.environ.items()
+            if name.endswith(("_DIR", "_HOME")) and path and (name + path).isprintable()
+        }
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(patience)
         self._lines = self._socket.makefile("rb")
@@ -97,7 +101,7 @@ class Stream(Connection):
     """Everybody, then each change, until the watcher ends or freezes."""
 
     def __init__(self, tmux_socket: str) -> None:
-        super().__init__(tmux_socket, _with_our_folder(Request("stream")))
+        super().__init__(tmux_socket, Request("stream"))
         self.absent: dict[str, Absence] = {}
 
     def __iter__(self) -> Iterator[Changes]:
@@ -106,19 +110,13 @@ class Stream(Connection):
                 reply = self.read()
                 self.absent = reply.absent
                 yield reply.changes
-                self._socket.settimeout(2 * KEEPALIVE)
+                self._socket.settimeout(PRESUMED_STOPPED_AFTER)
 
 
 def ask(tmux_socket: str, request: Request, patience: float = _PATIENCE) -> Reply:
-    with Connection(tmux_socket, _with_our_folder(request), patience) as connection:
+    with Connection(tmux_socket, request, patience) as connection:
         return connection.read()
 
 
 def snapshot(tmux_socket: str) -> Changes:
     return ask(tmux_socket, Request("snapshot")).changes
-
-
-def _with_our_folder(request: Request) -> Request:
-    if folder := os.environ.get("CLAUDE_CONFIG_DIR"):
-        request.config_dir = os.path.abspath(os.path.expanduser(folder))
-    return request

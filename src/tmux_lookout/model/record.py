@@ -1,4 +1,4 @@
-"""The vocabulary: states, groups, the record, and the order of the queue."""
+"""States, groups, the record, and the order of the queue."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -51,10 +51,12 @@ _URGENCY = {group: rank for rank, group in enumerate(Group)}
 
 Key = tuple[str | None, int]
 """An agent's host and pid."""
+Episode = tuple[Group, float | None]
+"""One wait, one spell of trouble or one finished turn: its group, and when it began."""
 
 
 class Dialog(Struct, frozen=True):
-    """The dialog that an agent shows. `complete` says whether `text` is certainly all of it."""
+    """The dialog that an agent shows. `complete` says that `text` is all of it, and unmasked."""
 
     id: str
     text: str
@@ -63,24 +65,24 @@ class Dialog(Struct, frozen=True):
 
 
 class Agent(Struct, frozen=True, kw_only=True):
-    """One Claude Code instance. What is not known is null."""
+    """One running instance of a coding agent. What is not known is null."""
 
     schema: Literal[1] = 1
     pid: int
-    session_id: str | None
-    name: str | None
-    cwd: str | None
-    kind: Kind | None
-    host: str | None
-    state: State
-    group: Group
-    reason: str | None
-    since: datetime | None
-    tool: str | None
-    tool_args_summary: str | None
-    pane: str | None
-    target: str | None
-    dialog: Dialog | None
+    session_id: str | None = None
+    name: str | None = None
+    cwd: str | None = None
+    kind: Kind | None = None
+    host: str | None = None
+    state: State = State.UNKNOWN
+    group: Group = Group.IDLE
+    reason: str | None = None
+    since: datetime | None = None
+    tool: str | None = None
+    tool_args_summary: str | None = None
+    pane: str | None = None
+    target: str | None = None
+    dialog: Dialog | None = None
     program: str | None = None
     description: str | None = None
 
@@ -116,12 +118,16 @@ class Entry(Struct, frozen=True, kw_only=True):
         return self.agent.host, self.agent.pid
 
     @property
+    def episode(self) -> Episode:
+        return self.agent.group, self.began
+
+    @property
     def queued(self) -> bool:
         return self.counted and self.agent.group in QUEUED_GROUPS and not self.snoozed
 
     @property
     def is_next_stop(self) -> bool:
-        """Whether the next key comes to it. Of a crash with no pane, it can only tell."""
+        """Whether the next key stops at it. For a crash with no pane, the key shows a message."""
         is_crash_here = self.agent.state is State.CRASHED and self.agent.host is None
         return self.queued and (self.reachable or is_crash_here)
 
@@ -133,6 +139,17 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 Changes = dict[Key, Entry | None]
 """The new entries; None for one that has gone."""
+
+
+def apply_changes(entries: dict[Key, Entry], news: Changes) -> Changes:
+    """Brings `entries` up to date, and returns the part of `news` that really changed it."""
+    changes = {key: entry for key, entry in news.items() if entry != entries.get(key)}
+    for key, entry in changes.items():
+        if entry:
+            entries[key] = entry
+        else:
+            del entries[key]
+    return changes
 
 
 def urgency(entry: Entry) -> tuple[int, bool, bool, float, int]:

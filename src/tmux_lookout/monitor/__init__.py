@@ -1,1 +1,1 @@
-"""Keeps a true picture of the agents: the join, the event sources and the loop."""
+"""Keeps this machine's records true. It knows the adapters only through their contract."""

@@ -1,50 +1,74 @@
-"""Which panes the user looks at."""
+"""What the user has done in each pane. Only that counts as having seen it."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from math import inf
 
+from tmux_lookout.model.presence import Presence
 from tmux_lookout.tmux.layout import Client
 
-GLANCE = 1.0
-FORGOTTEN_AFTER = 60.0
+LEAST_STAY = 1.0
+"""A shorter stay in a pane is only passing through."""
+LOOKING_FOR = 45.0
+"""For this long after their last key, the user is probably still looking."""
 
 
-class Looking:
+@dataclass
+class _Stay:
+    """One client's present stay in a pane."""
+
+    client: Client
+    began: float
+    acted_at: float
+
+
+class Attention:
+    """Follows the clients from one reading to the next."""
+
     def __init__(self) -> None:
-        self.clients: tuple[Client, ...] = ()
-        self._since: dict[tuple[int, str], float] = {}
-        self._typed_at: dict[str, float] = {}
+        self.read_at = 0.0
+        self._clients: dict[int, Client] = {}
+        self._stays: dict[int, _Stay] = {}
+        self._acted_at: dict[str, float] = {}
 
-    @property
-    def shown(self) -> set[str]:
-        """The active panes, looked at or not."""
-        return {client.pane for client in self.clients}
-
-    def update(self, clients: Iterable[Client], now: float) -> None:
-        self.clients = tuple(clients)
-        views = [
-            (client.pid, client.pane)
-            for client in self.clients
-            if client.focused and now - client.active_at < FORGOTTEN_AFTER + 1  # whole seconds
-        ]
-        self._since = {view: min(self._since.get(view, now), now) for view in views}
-
-    def from_when(self, pane: str) -> float | None:
-        """When the present view of that pane counts as a look; None if it is not in view."""
-        began = [since for (_, viewed), since in self._since.items() if viewed == pane]
-        return min(began) + GLANCE if began else None
-
-    def poll_typing(self, now: float) -> tuple[bool, bool]:
-        """Whether somebody has begun to type since the last poll, and may be typing still.
-
-        tmux has no hook for typing, and asking it takes a process. A terminal's access time
-        tells as much for one system call, though Linux moves it only once in 8 s.
-        """
-        before, self._typed_at = self._typed_at, {}
-        for client in self.clients:
-            try:
-                self._typed_at[client.tty] = os.stat(client.tty).st_atime
-            except OSError:
+    def update(self, clients: Iterable[Client], panes: Container[str], now: float) -> None:
+        before, self._clients = self._clients, {client.pid: client for client in clients}
+        self.presence(now)
+        stays, self._stays = self._stays, {}
+        for pid, client in self._clients.items():
+            if not client.focused:
                 continue
-        began = any(before.get(tty, at) != at for tty, at in self._typed_at.items())
-        return began, any(now - at < 10 for at in self._typed_at.values())
+            old, stay = before.get(pid), stays.get(pid)
+            key_at = 0.0
+            if old is None or client.active_at != old.active_at:
+                # tmux gives whole seconds, but a new key came after our last reading.
+                key_at = min(max(client.active_at, self.read_at), now)
+            if stay and now >= stay.began + LEAST_STAY:  # a key that leaves a pane counts there too
+                self._note(stay.client.pane, key_at)
+            if stay is None or stay.client.pane != client.pane:
+                # tmux moves a client when its pane closes, and a script may move a forgotten one.
+                is_by_user = now < client.active_at + LOOKING_FOR and (not old or old.pane in panes)
+                stay = _Stay(client, now, now if is_by_user and self.read_at else 0.0)
+            stay.client, stay.acted_at = client, max(stay.acted_at, key_at)
+            self._stays[pid] = stay
+        self._acted_at = {pane: at for pane, at in self._acted_at.items() if pane in panes}
+        self.read_at = now
+
+    def presence(self, now: float) -> dict[str, Presence]:
+        """For each pane in which the user is, or has done something."""
+        looking: dict[str, float] = {}
+        for stay in self._stays.values():
+            pane = stay.client.pane
+            if now >= stay.began + LEAST_STAY:
+                self._note(pane, stay.acted_at)
+            looking[pane] = max(looking.get(pane, 0), stay.client.active_at + LOOKING_FOR)
+        panes = self._acted_at.keys() | looking.keys()
+        return {p: Presence(self._acted_at.get(p, 0.0), looking.get(p, 0.0)) for p in panes}
+
+    def changes_at(self, now: float) -> float:
+        """When the next stay will have lasted long enough to count."""
+        ends = (stay.began + LEAST_STAY for stay in self._stays.values())
+        return min((at for at in ends if at > now), default=inf)
+
+    def _note(self, pane: str, acted_at: float) -> None:
+        self._acted_at[pane] = max(self._acted_at.get(pane, 0.0), acted_at)

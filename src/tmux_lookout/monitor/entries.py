@@ -2,67 +2,59 @@
 
 from msgspec.structs import replace
 
-from tmux_lookout.model.record import Changes, Entry, Group, Key
-
-Snooze = tuple[Group, float | None]
-"""The very wait, trouble or turn that was snoozed."""
-
-
-def _snooze_of(entry: Entry) -> Snooze:
-    return entry.agent.group, entry.began
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Episode, Key, apply_changes
 
 
-class Picture:
-    def __init__(self) -> None:
-        self.entries: dict[Key, Entry] = {}
-        self.snoozes: dict[Key, Snooze] = {}
-        self._own: dict[Key, Entry] = {}
-        self._elsewhere: dict[Key, Entry] = {}
+class Entries:
+    """Combines each agent's entry from its sources, and collects what has changed."""
+
+    def __init__(self, snoozes: dict[Key, Episode]) -> None:
+        self.published: dict[Key, Entry] = {}
+        self.snoozes = snoozes
+        self._own: dict[Key, Entry | None] = {}
+        self._of_peers: dict[Key, Entry | None] = {}
         self._stale: set[Key] = set()
 
     def put(self, key: Key, entry: Entry | None) -> None:
-        self._store(self._own, key, entry)
+        self._own[key] = entry
+        self._stale.add(key)
 
     def overlay(self, changes: Changes) -> None:
-        """Takes the word of the watcher that has an agent's pane: it sees the screen and the user."""
-        for key, entry in changes.items():
-            self._store(self._elsewhere, key, entry)
+        """Takes entries from the watcher that has their panes, and so sees the screen and the user."""
+        self._of_peers.update(changes)
+        self._stale.update(changes)
 
     def snooze(self, key: Key, snoozed: bool) -> None:
+        if (entry := self.published.get(key)) is None:
+            raise LookoutError("that agent has gone: see lookout list")
+        if snoozed and entry.agent.group not in QUEUED_GROUPS:
+            raise LookoutError(
+                f"{wording.name(entry.agent)} is not in the queue: nothing to snooze"
+            )
+        if self._of_peers.get(key) and not entry.counted:
+            raise LookoutError("that agent is in another tmux server: name it with -S or -L")
         self.snoozes.pop(key, None)
-        if snoozed and key in self.entries:
-            self.snoozes[key] = _snooze_of(self.entries[key])
+        if snoozed:
+            self.snoozes[key] = entry.episode
         self._stale.add(key)
-
-    def is_elsewhere(self, key: Key) -> bool:
-        return key in self._elsewhere and not self.entries[key].counted
 
     def take_changes(self) -> Changes:
-        changes: Changes = {}
-        stale, self._stale = self._stale, set()
-        for key in stale:
-            entry = self._compose(key)
-            if entry != self.entries.get(key):
-                changes[key] = entry
-                if entry:
-                    self.entries[key] = entry
-                else:
-                    del self.entries[key]
-        return changes
+        combined = {key: self._combine(key) for key in self._stale}
+        self._stale.clear()
+        return apply_changes(self.published, combined)
 
-    def _store(self, entries: dict[Key, Entry], key: Key, entry: Entry | None) -> None:
-        if entry:
-            entries[key] = entry
-        else:
-            entries.pop(key, None)
-        self._stale.add(key)
-
-    def _compose(self, key: Key) -> Entry | None:
+    def _combine(self, key: Key) -> Entry | None:
         entry = self._own.get(key)
-        if (theirs := self._elsewhere.get(key)) and not (entry and entry.agent.pane):
+        if (theirs := self._of_peers.get(key)) and not (entry and entry.agent.pane):
             agent = replace(theirs.agent, pane=None, target=None)
             entry = replace(theirs, agent=agent, counted=False, owns_pane=False)
-        if entry and self.snoozes.get(key) == _snooze_of(entry):
+        if entry and self.snoozes.get(key) == entry.episode:
             return replace(entry, snoozed=True)
-        self.snoozes.pop(key, None)
+        if entry is None:
+            self._own.pop(key, None)
+            self._of_peers.pop(key, None)
+        if entry or key[0] is None:  # a host that is lost may come back with the same wait
+            self.snoozes.pop(key, None)
         return entry

@@ -2,239 +2,278 @@
 
 import os
 import queue
-import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from tmux_lookout.adapters.claude import folders
-from tmux_lookout.model.record import Changes, Group, State
-from tmux_lookout.monitor.entries import Picture
-from tmux_lookout.monitor.pacing import Pacer
-from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.model.presence import Presence
+from tmux_lookout.model.record import Changes, Entry, Episode, Group, Key, State
+from tmux_lookout.model.times import FULL_PASS
+from tmux_lookout.monitor import rules
+from tmux_lookout.monitor.attention import Attention
+from tmux_lookout.monitor.discovery import Discovery, Found
+from tmux_lookout.monitor.entries import Entries
+from tmux_lookout.monitor.folders import Folders
 from tmux_lookout.monitor.peers import Peers
-from tmux_lookout.monitor.scene import Scene
 from tmux_lookout.monitor.screens import Capture, Screens
-from tmux_lookout.monitor.sentry import CLOCK_JUMP, Sentry, clock_offset
-from tmux_lookout.monitor.tracked import Memory
-from tmux_lookout.system import paths
+from tmux_lookout.monitor.tmux_reader import TmuxReader
+from tmux_lookout.monitor.tracker import Memory, Tracker
+from tmux_lookout.system import paths, ttys
 from tmux_lookout.system.exits import Exits
-from tmux_lookout.system.file_events import FileEvents
+from tmux_lookout.system.stat_watch import StatWatch
+from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
 
-TICK = 0.9
+_TICK = 0.9
 """How often the few things that give no event are polled."""
-FULL_PASS = 28.0
-# Longer than the 8 s in which a terminal's times may stand still although it is in use.
-_CALM_AFTER = 10.0
-_FIRST_PICTURE_WITHIN = 1.0
-_SESSION_IN_PATH = re.compile(r"/[^/]+/([^/.]+)")
+_READ_LAYOUT_EVERY = 2 * _TICK - 0.1
+"""With no hooks."""
+_CALM_AFTER = ttys.TIME_STEP + 2
+_CLOCK_JUMP = 5.0
+_FIRST_ENTRIES_WITHIN = 1.0
+_IDLE_CHECKED_AT_ONCE = 20
 
 
 class Monitor:
+    """Turns hints into changed entries. Other threads may only `post`."""
+
     def __init__(
         self,
-        panes: Panes,
+        tmux: TmuxReader,
         settings: Settings,
         watched_since: float,
-        memories: Mapping[int, Memory] | None = None,
+        memories: Mapping[int, Memory],
+        snoozes: Mapping[Key, Episode],
     ) -> None:
-        self.picture = Picture()
+        by_program: dict[str, dict[int, str]] = {}
+        for pid, memory in memories.items():
+            by_program.setdefault(memory.program, {})[pid] = memory.adapters_own or ""
+        self.settings = settings
+        self.layout: Layout = EMPTY
         self.passes = 0
-        """Counts the full passes, for those who have slow chores of their own."""
+        """Counts the full passes, for those who have slow work of their own."""
+        self.clock_jumped_at = 0.0
+        self._tmux = tmux
         self._hints: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
-        self._exits = Exits(lambda pid: self.post(partial(self.scene.roster.check, pid)))
-        self.scene = Scene(panes, settings, watched_since, self._exits, memories or {})
-        self._files = FileEvents(self._hear_file)
-        self._screens = Screens(panes.server, lambda c: self.post(partial(self._take_screens, c)))
-        self._peers = Peers(panes.server.socket, self._hear_peer)
-        self._config_dirs: dict[str, str] = {}
-        """By the path of their `sessions`."""
-        self._watched: dict[str, bool] = {}
-        self._named: tuple[str, ...] = ()
-        self._folder_sources: object = None
-        self._stale_files: set[tuple[str, str]] = set()
-        self._stale_folders: set[str] = set()
-        self._pacer = Pacer()
-        self._put_off: dict[str, Iterable[int]] = {}
-        """The busy agents whose progress is still to be read, by the file that tells of it."""
-        self._clock_offset = clock_offset()
-        self._sentry: Sentry | None = None
+        self._exits = Exits(lambda pid: self.post(lambda: self._check([pid])))
+        self._tracker = Tracker(
+            rules.Timing(watched_since, settings.stall_after), self._exits, memories
+        )
+        self._discovery = Discovery(by_program)
+        self._folders = Folders(self._discovery, self.post)
+        self._screens = Screens(tmux.server, lambda c: self.post(partial(self._take_screens, c)))
+        self._peers = Peers(tmux.server.socket, lambda c: self.post(partial(self._take_peers, c)))
+        self._entries = Entries(dict(snoozes))
+        self._attention = Attention()
+        self._unchecked: list[int] = []
+        self._clock_offset = time.time() - time.monotonic()
+        self._calm: StatWatch | None = None
+        """Stands in for the ticks while nothing happens, at a fraction of their cost."""
         self._calm_at = time.monotonic() + _CALM_AFTER
-        self._next_tick = self._next_pass = 0.0
+        self._next_tick = self._next_pass = self._layout_read_at = 0.0
+
+    @property
+    def entries(self) -> Mapping[Key, Entry]:
+        return self._entries.published
+
+    @property
+    def named_folders(self) -> frozenset[tuple[str, str]]:
+        return self._discovery.named_folders
+
+    def presence(self) -> Mapping[str, Presence]:
+        return self._attention.presence(time.time())
+
+    def to_hand_on(self, key: Key) -> tuple[Memory | None, Episode | None]:
+        """What the next watcher has to know of that agent: its memory, and its snooze."""
+        return None if key[0] else self._tracker.memory(key[1]), self._entries.snoozes.get(key)
 
     def post(self, hint: Callable[[], object]) -> None:
-        """Has the loop call `hint`. The one method that other threads may use."""
+        """Has the loop call `hint`."""
         self._hints.put(hint)
 
-    def step(self, timeout: float = FULL_PASS) -> Changes:
-        """Waits until there is something to do, does it, and returns what has changed."""
-        due_at = min(self.scene.due_at, self._screens.due_at)
-        timeout = min(
-            timeout, due_at - time.time(), self._pacer.due_in if self._put_off else timeout
-        )
-        if hint := self._next_hint(time.monotonic() + timeout):
-            self._sentry, self._calm_at = None, time.monotonic() + _CALM_AFTER
-            hint()
-            for _ in range(self._hints.qsize()):
-                self._hints.get_nowait()()
-        ticking = time.monotonic() >= self._next_tick
-        if ticking:
-            self._tick()
-        self._follow_folders(check=ticking)
-        self._read_stale()
-        now = self._read_clock()
-        for pid, entry in self.scene.settle(now).items():
-            self.picture.put((None, pid), entry)
-            if entry and (pane := self.scene.dialog_pane(pid)):
-                self._screens.begin(pid, pane, now)
-            else:
-                self._screens.end(pid, now)
-        self._screens.poll(now, everyone=ticking)
-        return self.picture.take_changes()
+    def put(self, key: Key, entry: Entry | None) -> None:
+        """Takes an entry of another host."""
+        self._entries.put(key, entry)
 
-    def first_picture(self) -> Changes:
-        """Everybody, with the dialogs that are on screen and what other watchers know."""
+    def configure(self, settings: Settings) -> None:
+        self.settings = settings
+        self._tracker.set_stall_after(settings.stall_after)
+
+    def name_folders(self, variables: Iterable[tuple[str, str]]) -> None:
+        self._discovery.name_folders(variables)
+
+    def snooze(self, key: Key, snoozed: bool) -> None:
+        self._entries.snooze(key, snoozed)
+
+    def dismiss(self, key: Key) -> None:
+        """Counts an agent as seen, for one that has no pane to be seen in."""
+        self._tracker.mark_seen(key[1], time.time())
+
+    def first_entries(self) -> Changes:
+        """Every agent, with the dialogs that are on screen and what other watchers know."""
         self.step(0)
-        deadline = time.monotonic() + _FIRST_PICTURE_WITHIN
+        deadline = time.monotonic() + _FIRST_ENTRIES_WITHIN
         while (self._screens.unread or self._peers.unheard) and time.monotonic() < deadline:
             self.step(0.01)
         self.step(0)
-        return dict(self.picture.entries)
+        return dict(self.entries)
+
+    def step(self, timeout: float = FULL_PASS) -> Changes:
+        """Waits until there is something to do, does it, and returns what has changed."""
+        now = time.time()
+        due_at = min(self._tracker.due_at, self._screens.due_at, self._attention.changes_at(now))
+        timeout = min(timeout, due_at - now, self._folders.due_in)
+        if hint := self._next_hint(time.monotonic() + timeout):
+            self._calm, self._calm_at = None, time.monotonic() + _CALM_AFTER
+            hint()
+            for _ in range(self._hints.qsize()):
+                self._hints.get_nowait()()
+        if is_tick := time.monotonic() >= self._next_tick:
+            self._tick()
+        self._folders.follow(self.settings.config_dirs, check=is_tick)
+        self._take(self._folders.take(self._tracker.is_in_turn))
+        self._settle(is_tick)
+        return self._entries.take_changes()
+
+    def read_layout(self, *, if_changed: bool = False) -> None:
+        old, new = self.layout.panes, self._tmux.layout(if_changed=if_changed)
+        self._set_layout(new)
+        self._layout_read_at = time.monotonic()
+        if new.panes != old:
+            self._tracker.set_panes(new.panes)
+            changed = {pane for pane, each in new.panes.items() if old.get(pane) != each}
+            # A pane that has closed most likely did so because its agent ended.
+            self._check(self._tracker.pids(in_panes=changed | (old.keys() - new.panes.keys())))
+            self._take(self._discovery.scan_processes(new.panes, again=changed))
 
     def catch_up(self) -> None:
-        """Looks at all that gives no event, for somebody who asks for the truth right now."""
-        self.scene.read_layout(if_changed=True)  # no hook tells of `swap-window`
-        suspects = self.scene.suspects()
-        self.scene.check_processes(suspects)
-        self.scene.read_transcripts(suspects)
-        self.scene.survey_processes()
-        self._follow_folders(check=True)
-        self._stale_folders.update(self._config_dirs)
+        """Reads all that gives no event, for somebody who asks for the truth right now."""
+        self.read_layout(if_changed=True)  # no hook tells of `swap-window`
+        pids = [*self._tracker.active_pids(), *self._next_to_check()]
+        self._check(pids)
+        self._tracker.refresh(pids)
+        self._take(self._discovery.scan_processes(self.layout.panes))
+        self._folders.follow(self.settings.config_dirs, check=True)
+        self._folders.reread()
         self._peers.find(again=True)
 
     def close(self) -> None:
-        for part in (self._files, self._screens, self._peers, self._exits):
+        for part in (self._folders, self._screens, self._peers, self._exits):
             part.close()
 
-    def _read_clock(self) -> float:
-        """No verdict may be made on a new time before the scene knows that the clock has jumped."""
-        now = time.time()
-        before, self._clock_offset = self._clock_offset, now - time.monotonic()
-        if abs(jump := self._clock_offset - before) > CLOCK_JUMP:
-            self.scene.wake(now, jump)
-            self._sentry, self._next_tick, self._next_pass = None, 0.0, 0.0
-        return now
-
     def _next_hint(self, deadline: float) -> Callable[[], object] | None:
-        """None at the deadline, or when a tick is called for."""
+        """None at the deadline, or when a tick is due."""
         while True:
             wait = min(deadline, self._next_tick) - time.monotonic()
             try:
                 return self._hints.get(timeout=max(wait, 0))
             except queue.Empty:
                 now = time.monotonic()
-            if self._sentry is None or now >= deadline or now >= self._next_pass:
-                return None
-            if self._sentry.has_news():
-                self._calm_at = now + _CALM_AFTER
+            if now >= min(deadline, self._next_pass) or not self._is_calm():
                 return None
             # Only the next of several dialogs has to show within a second.
-            self._next_tick = min(
-                now + TICK * (1 if self._screens.has_waits else 2), self._next_pass
-            )
+            pause = _TICK if self._screens.ttys else 2 * _TICK
+            self._next_tick = min(now + pause, self._next_pass)
 
-    def _post_sentry(self) -> Sentry | None:
-        """None as long as there is more to poll than a sentry can see."""
-        if time.monotonic() < self._calm_at or self._files.unwatched or self.scene.needs_polling:
-            return None
-        if self._sentry and self._sentry.has_news():  # just now, as the full pass fell due
-            self._calm_at = time.monotonic() + _CALM_AFTER
-            return None
-        return Sentry(
-            read=[client.tty for client in self.scene.layout.clients],
-            written=[os.path.expanduser("~"), paths.watchers_dir(), *self._screens.ttys],
-            replaced=self._watched,
-        )
+    def _is_calm(self) -> bool:
+        if self._calm and (self._calm.has_changed() or self._clock_jump()):
+            self._calm, self._calm_at = None, time.monotonic() + _CALM_AFTER
+        return self._calm is not None
 
     def _tick(self) -> None:
-        now, steady = time.time(), time.monotonic()
-        self._next_tick = steady + TICK
-        self._sentry = self._post_sentry()  # before we look, so that nothing falls in between
-        if steady >= self._next_pass:
-            self._next_pass = steady + FULL_PASS
-            self.passes += 1
-            self._files.retry()
-            self._folder_sources = None
-            self.scene.survey.forget_missing_folders()
-            self.catch_up()
-        else:
-            self.scene.poll(now)
-            self._peers.find()
-
-    def _follow_folders(self, *, check: bool) -> None:
-        named = (*self.scene.settings.config_dirs, *self.scene.survey.config_dirs)
-        if not check and self._folder_sources and named == self._named:
+        now = time.monotonic()
+        self._next_tick = now + _TICK
+        self._is_calm()
+        must_poll = self._folders.needs_polling or self._tracker.polled or not self._tmux.has_hooks
+        self._calm = None
+        if now >= self._calm_at and not must_poll:  # made first, so that no change falls in between
+            self._calm = StatWatch(
+                read=[client.tty for client in self.layout.clients],
+                written=[os.path.expanduser("~"), paths.watchers_dir(), *self._screens.ttys],
+                replaced=self._folders.watches,
+            )
+        if now < self._next_pass:
+            self._poll()
             return
-        sources = named, _changed_at(os.path.expanduser("~"))
-        if sources != self._folder_sources:
-            self._folder_sources, self._named = sources, named
-            found = folders.candidates(named)
-            self._config_dirs = {folders.sessions(folder): folder for folder in found}
-            self._watched = dict.fromkeys(self._config_dirs, False)
-            self._watched |= dict.fromkeys(map(folders.projects, found), True)
-        self._stale_folders.update(self._files.follow(self._watched))
+        self._next_pass = now + FULL_PASS
+        self.passes += 1
+        self._folders.start_over()
+        self._discovery.forget_missing_folders()
+        self.catch_up()
 
-    def _hear_file(self, folder: str, path: str | None) -> None:
-        """On watchdog's thread."""
-        if path not in self._put_off:
-            self.post(partial(self._note_file, folder, path))
+    def _poll(self) -> None:
+        """The little that gives no event: exits on some systems, typing, and what typing does."""
+        if (
+            not self._tmux.has_hooks
+            and time.monotonic() > self._layout_read_at + _READ_LAYOUT_EVERY
+        ):
+            self.read_layout()
+        self._check([*self._tracker.polled, *self._next_to_check()])
+        self._peers.find()
+        clients = self.layout.clients
+        is_typing = any(ttys.may_have_input(c.tty, self._attention.read_at) for c in clients)
+        if is_typing:  # perhaps Ctrl-Z, `fg`, or the start of an agent
+            # A key matters at once only if it may be about an agent in the queue.
+            is_urgent = any(entry.queued for entry in self.entries.values())
+            if is_urgent or time.time() > self._attention.read_at + ttys.TIME_STEP / 2:
+                self._read_clients()
+            self._check(self._tracker.pids(in_panes=(client.pane for client in clients)))
+        if is_typing or self._discovery.has_young_processes:
+            self._take(self._discovery.scan_processes(self.layout.panes))
 
-    def _note_file(self, folder: str, path: str | None) -> None:
-        if path is None:
-            self._stale_folders.add(folder)
-        elif config_dir := self._config_dirs.get(folder):
-            self._stale_files.add((config_dir, os.path.basename(path)))
-        elif match := _SESSION_IN_PATH.match(path, len(folder)):
-            pids = self.scene.pids_of_session(match[1])
-            if all(map(self.scene.is_busy, pids)):
-                self._put_off[path] = pids
-            else:
-                self.scene.read_transcripts(pids)
+    def _next_to_check(self) -> list[int]:
+        """An idle agent seldom changes unheard, so only the next few are checked each time."""
+        pids = self._unchecked or self._tracker.pids()
+        self._unchecked = pids[_IDLE_CHECKED_AT_ONCE:]
+        return pids[:_IDLE_CHECKED_AT_ONCE]
 
-    def _read_stale(self) -> None:
-        while self._stale_folders:
-            if config_dir := self._config_dirs.get(self._stale_folders.pop()):
-                self.scene.roster.scan(config_dir)
-            else:
-                self.scene.read_transcripts(self.scene.roster.agents)
-        while self._stale_files:
-            self.scene.roster.read(*self._stale_files.pop())
-        if self._put_off:
-            is_due = self._pacer.take_turn()
-            for path, pids in list(self._put_off.items()):
-                if is_due or not all(map(self.scene.is_busy, pids)):
-                    self.scene.read_transcripts(self._put_off.pop(path))
-        self.scene.roster.memories.clear()
+    def _settle(self, is_tick: bool) -> None:
+        if jump := self._clock_jump():  # before any record is decided on the new time
+            self._clock_offset += jump
+            self.clock_jumped_at = time.time()
+            self._tracker.clock_jumped(self.clock_jumped_at, jump)
+            self._attention = Attention()
+            self._calm, self._next_tick, self._next_pass = None, 0.0, 0.0
+        now = time.time()
+        shown, has_news_in_view = {client.pane for client in self.layout.clients}, False
+        for pid, entry in self._tracker.settle(now, self.presence()).items():
+            self._entries.put((None, pid), entry)
+            self._screens.follow(pid, self._tracker.pane_to_read(pid), now)
+            if entry and entry.agent.pane in shown and entry != self.entries.get(entry.key):
+                has_news_in_view |= rules.clears_when_seen(entry.agent)
+        if has_news_in_view:  # so that a key in this same second can be told from earlier ones
+            self._read_clients()
+        self._screens.poll(now, everyone=is_tick)
+
+    def _clock_jump(self) -> float:
+        """Seconds that the machine has slept, or by which its clock was set; mostly 0."""
+        jump = time.time() - time.monotonic() - self._clock_offset
+        return jump if abs(jump) > _CLOCK_JUMP else 0.0
+
+    def _check(self, pids: Iterable[int]) -> None:
+        self._tracker.check(pids, time.time())
+
+    def _take(self, found: Iterable[Found]) -> None:
+        # A pane may be newer than our layout, and no hook tells of `respawn-pane`.
+        if self._tracker.take(found, time.time()):
+            self.read_layout()
+
+    def _read_clients(self) -> None:
+        self._set_layout(self.layout._replace(clients=self._tmux.clients()))
+
+    def _set_layout(self, layout: Layout) -> None:
+        self._attention.update(layout.clients, layout.panes, time.time())
+        if layout != self.layout:  # the outputs tell a change by a new object
+            self.layout = layout
 
     def _take_screens(self, captures: list[Capture]) -> None:
-        self.scene.show(self._screens.take(captures, time.time()))
+        self._tracker.set_screens(self._screens.take(captures, time.time()))
 
-    def _hear_peer(self, changes: Changes) -> None:
-        self.post(partial(self._take_peers_word, changes))
-
-    def _take_peers_word(self, changes: Changes) -> None:
+    def _take_peers(self, changes: Changes) -> None:
         for key, entry in changes.items():
             # What the user has seen over there stays seen, should that watcher go.
-            before = self.picture.entries.get(key)
+            before = self.entries.get(key)
             was_crash = before is not None and before.agent.state is State.CRASHED
             if entry.agent.group is Group.IDLE if entry else was_crash:
-                self.scene.dismiss(key[1])
-        self.picture.overlay(changes)
-
-
-def _changed_at(folder: str) -> int | None:
-    try:
-        return os.stat(folder).st_mtime_ns
-    except OSError:
-        return None
+                self._tracker.mark_seen(key[1], time.time())
+        self._entries.overlay(changes)

@@ -35,11 +35,11 @@ def in_their_panes(changes: Changes) -> Changes:
 
 
 class Peers:
-    """`hear` is called on other threads."""
+    """Keeps a stream from each of them. `hear` is called on those streams' threads."""
 
     def __init__(self, own_socket: str, hear: Callable[[Changes], None]) -> None:
         self.unheard: set[str] = set()
-        """Those that have not sent their first picture."""
+        """Those that have not sent their first entries."""
         self._own_socket = own_socket
         self._hear = hear
         self._streams: dict[str, client.Stream] = {}

@@ -1,78 +1,74 @@
-"""Puts each agent on its pane.
+"""Puts each agent on its pane: the one whose process is its ancestor, or that shows its job."""
 
-Only ancestry counts. The pid file's `tmux` field names no server and is frozen at the start, so
-where it agrees with the process tree it adds nothing, and where it does not it is wrong.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tmux_lookout.model.record import Kind
-from tmux_lookout.monitor.tracked import Tracked
+from tmux_lookout.adapters.base import Role
 from tmux_lookout.tmux.layout import Pane
 
 
+class Candidate(NamedTuple):
+    """What placing needs to know of a process."""
+
+    role: Role
+    lineage: Sequence[int]
+    is_headless: bool = False
+    is_stopped: bool = False
+    is_dead: bool = False
+    last_pane: str | None = None
+
+
 class Placement(NamedTuple):
-    hidden: bool
     pane: str | None
     owns_pane: bool
 
 
-def join(
-    agents: Mapping[int, Tracked], panes: Mapping[str, Pane], attached: Mapping[str, str]
-) -> dict[int, Placement]:
-    """`attached` gives the pane of each `claude attach`, by the job id that it was given."""
+def place(candidates: Mapping[int, Candidate], panes: Mapping[str, Pane]) -> dict[int, Placement]:
+    """Leaves out what is no agent, and each process whose job is listed in its stead."""
     by_pid = {pane.pid: pane.id for pane in panes.values()}
-    jobs = {(t.config_dir, t.file.job_id): t for t in agents.values() if t.file and t.file.job_id}
+    jobs = {each.role.job_id: pid for pid, each in candidates.items() if each.role.job_id}
+    shown_in: dict[int, str] = {}
 
-    def job_behind(tracked: Tracked) -> Tracked:
-        """The end of a chain of parkings."""
-        passed = {tracked}
-        while tracked.file and (parked := tracked.file.parked_job_id):
-            job = jobs.get((tracked.config_dir, parked))
-            if job is None or job in passed:
+    def shown_job(pid: int) -> int:
+        """The end of a chain of processes that each show the next; `pid` itself with none."""
+        passed = {pid}
+        while wanted := candidates[pid].role.shows_job:
+            # A user may give only the start of an id.
+            matches = (p for id_, p in jobs.items() if id_[: len(wanted)] == wanted[: len(id_)])
+            if (job := jobs.get(wanted) or next(matches, pid)) in passed:
                 break
-            passed.add(tracked := job)
-        return tracked
+            passed.add(pid := job)
+        return pid
 
-    shown_in: dict[Tracked, str] = {}
-
-    def pane_above(tracked: Tracked) -> str | None:
-        for pid in tracked.lineage:
-            above = agents.get(pid)
+    def pane_above(candidate: Candidate) -> str | None:
+        for pid in candidate.lineage:
             # A job's daemon descends from whichever pane happened to start it.
-            if above and above.file and above.file.kind in ("bg", "daemon", "daemon-worker"):
-                return shown_in.get(above)
+            if (above := candidates.get(pid)) and above.role.is_detached:
+                return shown_in.get(pid)
             if pid in by_pid:
                 return by_pid[pid]
         return None
 
-    for (_, job_id), job in jobs.items():
-        for given, viewer in attached.items():
-            if given.startswith(job_id) or job_id.startswith(given):
-                shown_in[job_behind(job)] = viewer
-    fronts = {t for t in agents.values() if t.died_at is None and job_behind(t) is not t}
-    for front in fronts:
-        if pane := pane_above(front):
-            shown_in.setdefault(job_behind(front), pane)
+    alive = (pid for pid, each in candidates.items() if each.role.shows_job and not each.is_dead)
+    viewers = {pid: job for pid in alive if (job := shown_job(pid)) != pid}
+    for pid in sorted(viewers, key=lambda pid: candidates[pid].role.is_agent):
+        if pane := pane_above(candidates[pid]):
+            shown_in.setdefault(viewers[pid], pane)
 
-    places: dict[Tracked, str | None] = {}
-    owners: dict[str, Tracked] = {}
-    for tracked in agents.values():
-        if tracked in fronts or (tracked.file and not tracked.file.is_agent):
-            continue
-        dead = tracked.died_at is not None
-        pane = tracked.pane if dead else pane_above(tracked)
-        pane = places[tracked] = pane if pane in panes else None
-        if pane and (pane not in owners or _claim(tracked) < _claim(owners[pane])):
-            owners[pane] = tracked
+    places = {
+        pid: each.last_pane if each.is_dead else pane_above(each)
+        for pid, each in candidates.items()
+        if each.role.is_agent and pid not in viewers
+    }
+    in_panes = (pid for pid, pane in places.items() if pane in panes)
+    by_claim = sorted(in_panes, key=lambda pid: (_claim(candidates[pid]), pid), reverse=True)
+    owners = {places[pid]: pid for pid in by_claim}
     return {
-        pid: Placement(t not in places, places.get(t), owners.get(places.get(t) or "") is t)
-        for pid, t in agents.items()
+        pid: Placement(pane if pane in panes else None, owners.get(pane) == pid)
+        for pid, pane in places.items()
     }
 
 
-def _claim(tracked: Tracked) -> tuple[bool, bool, bool, int, int]:
-    """Least for the one that a pane's user would say is in it."""
-    dead, headless = tracked.died_at is not None, tracked.kind is Kind.HEADLESS
-    return headless, dead, tracked.stopped, len(tracked.lineage), tracked.pid
+def _claim(candidate: Candidate) -> tuple[bool, bool, bool, int]:
+    """Of several agents in a pane, least for the one that its user would say is in it."""
+    return candidate.is_headless, candidate.is_dead, candidate.is_stopped, len(candidate.lineage)

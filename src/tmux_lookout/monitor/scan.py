@@ -1,56 +1,46 @@
-"""One look at every agent, with nothing left running."""
+"""Reads every agent once, and leaves nothing running."""
 
 import contextlib
-import os
 import time
 
-from tmux_lookout.adapters.claude import folders
 from tmux_lookout.ipc import client
+from tmux_lookout.model.finding import Finding
 from tmux_lookout.model.record import Entry
 from tmux_lookout.monitor import peers
-from tmux_lookout.monitor.entries import Picture
-from tmux_lookout.monitor.panes import Panes
-from tmux_lookout.monitor.scene import Scene
-from tmux_lookout.monitor.screens import Wait, capture
-from tmux_lookout.tmux.server import Server
-
-_REWRITE_TAKES = 0.05
-
-
-def look(server: Server) -> tuple[Scene, set[str]]:
-    """The evidence, not yet classified, and the config folders that it came from."""
-    panes = Panes(server)
-    scene = Scene(panes, panes.settings(), watched_since=time.time(), exits=None, memories={})
-    scene.read_layout()
-    config_dirs = folders.candidates([*scene.settings.config_dirs, *scene.survey.config_dirs])
-    for config_dir in config_dirs:
-        scene.roster.scan(config_dir)
-    if any(map(_was_just_written, scene.roster.unreadable)):
-        time.sleep(_REWRITE_TAKES)
-        for config_dir in config_dirs:
-            scene.roster.scan(config_dir)
-    return scene, config_dirs
+from tmux_lookout.monitor.discovery import Discovery
+from tmux_lookout.monitor.entries import Entries
+from tmux_lookout.monitor.rules import Timing
+from tmux_lookout.monitor.screens import Reading, capture
+from tmux_lookout.monitor.tmux_reader import TmuxReader
+from tmux_lookout.monitor.tracker import Tracker
+from tmux_lookout.tmux.options import Settings
 
 
-def scan(server: Server) -> list[Entry]:
-    scene, _ = look(server)
-    entries = scene.settle(time.time())
-    panes = {pid: scene.dialog_pane(pid) for pid, entry in entries.items() if entry}
-    waits = [Wait(pid, pane) for pid, pane in panes.items() if pane]
-    scene.show({wait.pid: screen for wait, _, screen in capture(server, waits)})
-    picture = Picture()
-    for pid, entry in (entries | scene.settle(time.time())).items():
-        picture.put((None, pid), entry)
-    for socket in peers.others(server.socket):
+def scan(tmux: TmuxReader, settings: Settings) -> list[Entry]:
+    _, tracker = _find(tmux, settings)
+    own = tracker.settle(time.time(), {})
+    readings = [Reading(pid, pane) for pid in own if (pane := tracker.pane_to_read(pid))]
+    tracker.set_screens({each.pid: screen for each, screen in capture(tmux.server, readings)})
+    entries = Entries({})
+    for pid, entry in (own | tracker.settle(time.time(), {})).items():
+        entries.put((None, pid), entry)
+    for socket in peers.others(tmux.server.socket):
         with contextlib.suppress(client.NoWatcher):
             theirs = peers.in_their_panes(client.snapshot(socket))
-            picture.overlay({key: entry for key, entry in theirs.items() if entry})
-    picture.take_changes()
-    return list(picture.entries.values())
+            entries.overlay({key: entry for key, entry in theirs.items() if entry})
+    return list(filter(None, entries.take_changes().values()))
 
 
-def _was_just_written(path: str) -> bool:
-    try:
-        return time.time() - os.stat(path).st_mtime < 1
-    except OSError:
-        return False
+def check(tmux: TmuxReader, settings: Settings) -> list[Finding]:
+    """What the adapters have to say to `lookout doctor`."""
+    return list(_find(tmux, settings)[0].check())
+
+
+def _find(tmux: TmuxReader, settings: Settings) -> tuple[Discovery, Tracker]:
+    now, panes = time.time(), tmux.layout(if_changed=False).panes
+    discovery, tracker = Discovery({}), Tracker(Timing(now, settings.stall_after), None, {})
+    tracker.set_panes(panes)
+    tracker.take(discovery.scan_processes(panes), now)
+    for folder in discovery.folders(settings.config_dirs):
+        tracker.take(discovery.on_file(folder, None), now)
+    return discovery, tracker

@@ -1,139 +1,129 @@
-"""Reads the panes of waiting agents, on a thread of its own so that no wait is held up."""
+"""Captures the panes that adapters ask for, on a thread of its own so that no wait is held up."""
 
 import queue
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf
 
-from tmux_lookout.adapters.claude.dialog import Screen, read_screen
+from tmux_lookout.adapters.base import Screen
 from tmux_lookout.system.ttys import may_have_output
+from tmux_lookout.tmux import panes
 from tmux_lookout.tmux.layout import Pane
 from tmux_lookout.tmux.server import Server, TmuxError
 
-# The pid file changes up to 570 ms before the dialog is drawn.
+# A program's files can tell of a dialog up to 570 ms before it is drawn.
 _DRAWN_WITHIN = 0.7
-_EAGER_FOR = 1.5
-_EAGER_EVERY = 0.04
+_OFTEN_FOR, _OFTEN_EVERY = 2 * _DRAWN_WITHIN, 0.04
 
 
 @dataclass(slots=True, eq=False)
-class Wait:
+class Reading:
+    """The time for which one agent's screen is wanted."""
+
     pid: int
     pane: Pane
     began: float = 0.0
-    old_text: str | None = None
-    """What the pane showed during the wait just before, and may still show."""
+    outdated: Screen | None = None
+    """What the pane showed during the reading just before, and may still show."""
     captured_at: float = 0.0
-    text: str | None = None
+    screen: Screen | None = None
 
 
-Capture = tuple[Wait, str | None, Screen | None]
+Capture = tuple[Reading, Screen | None]
 
 
-def capture(server: Server, waits: Sequence[Wait]) -> list[Capture]:
+def capture(server: Server, readings: Sequence[Reading]) -> list[Capture]:
     try:
-        answers = server.ask(*(("capture-pane", "-p", "-t", wait.pane.id) for wait in waits))
-    except TmuxError:  # one has died, which must not cost the others their turn
-        if len(waits) == 1:
-            return [(waits[0], None, None)]
-        half = len(waits) // 2
-        return capture(server, waits[:half]) + capture(server, waits[half:])
-    texts = ("\n".join(lines) for lines in answers)
-    return [
-        (wait, text, None if text == wait.text else read_screen(text, wait.pane.columns))
-        for wait, text in zip(waits, texts, strict=False)
-    ]
+        texts = panes.capture(server, *(each.pane.id for each in readings))
+    except TmuxError:  # a pane has closed, which must not cost the others their capture
+        if len(readings) == 1:
+            return [(readings[0], None)]
+        half = len(readings) // 2
+        return capture(server, readings[:half]) + capture(server, readings[half:])
+    return [(r, Screen(text, r.pane.columns)) for r, text in zip(readings, texts, strict=False)]
 
 
 class Screens:
-    """Decides when to capture. `deliver` is called on the other thread, to hand over to `take`."""
+    """Captures often at first, then at each tick. `deliver` is called on the other thread."""
 
     def __init__(self, server: Server, deliver: Callable[[list[Capture]], None]) -> None:
         self._server = server
         self._deliver = deliver
-        self._waits: dict[int, Wait] = {}
-        self._eager: set[Wait] = set()
-        self._ended: dict[int, tuple[str | None, float]] = {}
-        self._busy = False
-        self._next_eager = 0.0
-        self._orders: queue.SimpleQueue[list[Wait] | None] = queue.SimpleQueue()
+        self._readings: dict[int, Reading] = {}
+        self._new: set[Reading] = set()
+        self._ended: dict[int, tuple[Screen | None, float]] = {}
+        self._is_capturing = False
+        self._next_capture = 0.0
+        self._orders: queue.SimpleQueue[list[Reading] | None] = queue.SimpleQueue()
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def due_at(self) -> float:
-        return self._next_eager if self._eager and not self._busy else float("inf")
-
-    @property
-    def has_waits(self) -> bool:
-        return bool(self._waits)
+        return self._next_capture if self._new and not self._is_capturing else inf
 
     @property
     def ttys(self) -> list[str]:
-        return [wait.pane.tty for wait in self._waits.values()]
+        return [reading.pane.tty for reading in self._readings.values()]
 
     @property
     def unread(self) -> bool:
         """Whether a first capture is still to come."""
-        return any(wait.text is None for wait in self._eager)
+        return any(reading.screen is None for reading in self._new)
 
-    def begin(self, pid: int, pane: Pane, now: float) -> None:
-        if (wait := self._waits.get(pid)) and wait.pane.id == pane.id:
-            if wait.pane.columns != pane.columns:
-                wait.text, wait.captured_at = None, 0.0
-            wait.pane = pane
+    def follow(self, pid: int, pane: Pane | None, now: float) -> None:
+        """Captures that pane for that agent from now on; with None, no longer."""
+        reading = self._readings.get(pid)
+        if reading and pane and reading.pane.id == pane.id:
+            if reading.pane.columns != pane.columns:
+                reading.captured_at = 0.0
+            reading.pane = pane
             return
-        old_text, ended_at = self._ended.pop(pid, (None, 0.0))
-        old_text = old_text if now - ended_at < _DRAWN_WITHIN else None
-        self.end(pid, now)
-        wait = self._waits[pid] = Wait(pid, pane, now, old_text)
-        self._eager.add(wait)
-        # Leave tmux alone while it draws the wait itself.
-        self._next_eager = now + _EAGER_EVERY / 2
-
-    def end(self, pid: int, now: float) -> None:
-        if wait := self._waits.pop(pid, None):
-            self._eager.discard(wait)
-            self._ended[pid] = wait.text, now
+        if reading:
+            self._new.discard(self._readings.pop(pid))
+            self._ended[pid] = reading.screen, now
+        if pane:
+            outdated, ended_at = self._ended.pop(pid, (None, 0.0))
+            reading = Reading(pid, pane, now, outdated if now - ended_at < _DRAWN_WITHIN else None)
+            self._readings[pid] = reading
+            self._new.add(reading)
+            self._next_capture = now + _OFTEN_EVERY / 2  # tmux is drawing the wait itself just now
 
     def poll(self, now: float, *, everyone: bool) -> None:
         if everyone:
             self._ended = {p: e for p, e in self._ended.items() if now - e[1] < _DRAWN_WITHIN}
-        if self._busy or not (everyone or now >= self.due_at):
+        if self._is_capturing or not (everyone or now >= self.due_at):
             return
-        waits = [w for w in (self._waits.values() if everyone else self._eager) if _may_differ(w)]
-        self._eager = {wait for wait in self._eager if 0 <= now - wait.began < _EAGER_FOR}
-        self._next_eager = now + _EAGER_EVERY
-        for wait in waits:
-            wait.captured_at = now
-        if waits:
-            self._busy = True
-            self._orders.put(waits)
+        wanted = self._readings.values() if everyone else self._new
+        readings = [each for each in wanted if may_have_output(each.pane.tty, each.captured_at)]
+        self._new = {each for each in self._new if 0 <= now - each.began < _OFTEN_FOR}
+        self._next_capture = now + _OFTEN_EVERY
+        for reading in readings:
+            reading.captured_at = now
+        if readings:
+            self._is_capturing = True
+            self._orders.put(readings)
 
     def take(self, captures: list[Capture], now: float) -> dict[int, Screen | None]:
-        """The screens that are news, by pid."""
-        self._busy = False
-        news = {}
-        for wait, text, screen in captures:
-            if self._waits.get(wait.pid) is not wait or text == wait.text:
+        """Of what `deliver` was given, the screens that have changed, by pid."""
+        self._is_capturing = False
+        changed = {}
+        for reading, screen in captures:
+            if self._readings.get(reading.pid) is not reading or screen == reading.screen:
                 continue
-            if text == wait.old_text and now - wait.began < _DRAWN_WITHIN:
-                wait.captured_at = 0.0
-                continue
-            wait.text = text
-            news[wait.pid] = screen
-        return news
+            if screen == reading.outdated and now - reading.began < _DRAWN_WITHIN:
+                reading.captured_at = 0.0
+            else:
+                changed[reading.pid] = reading.screen = screen
+        return changed
 
     def close(self) -> None:
         self._orders.put(None)
 
     def _work(self) -> None:
-        while waits := self._orders.get():
+        while readings := self._orders.get():
             captures: list[Capture] = []
             try:
-                captures = capture(self._server, waits)
+                captures = capture(self._server, readings)
             finally:
                 self._deliver(captures)
-
-
-def _may_differ(wait: Wait) -> bool:
-    return may_have_output(wait.pane.tty, wait.captured_at)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 
 class Exits:
+    """Calls `on_exit` with the pid, on a thread of its own."""
+
     def __init__(self, on_exit: Callable[[int], None]) -> None:
         self._on_exit = on_exit
         self._descriptors: dict[int, int] = {}

@@ -9,6 +9,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from tmux_lookout.system.paths import stat_or_none
+
 # Not close events, which macOS lacks; not opens and reads, which we cause ourselves.
 _WANTED: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -24,6 +26,8 @@ OnChange = Callable[[str, str | None], None]
 
 
 class FileEvents:
+    """Calls `on_change` on watchdog's thread."""
+
     def __init__(self, on_change: OnChange) -> None:
         self.unwatched: set[str] = set()
         """Folders that exist but give no events, and so have to be polled."""
@@ -37,7 +41,8 @@ class FileEvents:
         """Watches these, recursively where true. Returns those that came, went or were replaced."""
         changed = []
         for folder in self._watches.keys() | folders.keys():
-            inode = _inode(folder) if folder in folders else None
+            info = stat_or_none(folder) if folder in folders else None
+            inode = info and info.st_ino
             watch, watched_inode = self._watches.get(folder, (None, None))
             if inode == watched_inode and folder not in self._deleted:
                 if inode is None:
@@ -90,10 +95,3 @@ class _Handler(events.FileSystemEventHandler):
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         self._hear(event)
-
-
-def _inode(folder: str) -> int | None:
-    try:
-        return os.stat(folder).st_ino
-    except OSError:
-        return None

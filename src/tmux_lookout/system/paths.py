@@ -28,8 +28,12 @@ def watchers_dir() -> str:
 
 def watchers_listed_at() -> int | None:
     """Changes whenever a watcher comes, goes, or takes on or lets go of an agent."""
+    return (info := stat_or_none(watchers_dir())) and info.st_mtime_ns
+
+
+def stat_or_none(path: str) -> os.stat_result | None:
     try:
-        return os.stat(watchers_dir()).st_mtime_ns
+        return os.stat(path)
     except OSError:
         return None
 

@@ -1,67 +1,68 @@
 """The watcher: runs the monitor for one tmux server and hands each change to the outputs."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from tmux_lookout import adapters
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc.client import Absence, Reply
 from tmux_lookout.ipc.server import Reader, Service
-from tmux_lookout.model.record import Changes, Key
+from tmux_lookout.model.record import QUEUED_GROUPS, Changes
 from tmux_lookout.monitor.loop import Monitor
 from tmux_lookout.outputs import render
 from tmux_lookout.outputs.alerts.alerter import Alerter
+from tmux_lookout.outputs.alerts.schedule import Schedule
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.outputs.display import Display
 from tmux_lookout.outputs.state_files import StateFiles
 from tmux_lookout.remote.fleet import Fleet
 from tmux_lookout.restore.recorder import Recorder
 from tmux_lookout.tmux import options
-from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
 from tmux_lookout.tmux.wiring import hooks
 from tmux_lookout.watcher import build, saved_state
-from tmux_lookout.watcher.hooked import HookedPanes, sign_of_life
+from tmux_lookout.watcher.hooked import HookedReader, sign_of_life
 from tmux_lookout.watcher.requests import Wishes
+from tmux_lookout.watcher.saved_state import Saved
 from tmux_lookout.watcher.tmux_sync import Guest
 
 
 class Watcher:
+    """`variables` are tmux's hidden ones, which hold what an earlier watcher has left."""
+
     def __init__(self, server: Server, variables: Mapping[str, str]) -> None:
-        settings = options.read(server)
-        notes = saved_state.recall(variables)
+        settings, since = options.read(server), float(variables["LOOKOUT_SINCE"])
+        by_variable = saved_state.agents(variables)
+        saved = list(filter(None, by_variable.values()))
         self._server = server
         self._build = build.fingerprint()
-        self._guest = Guest(server, settings, lambda new: self._post(self._configure, new))
-        self._monitor = Monitor(
-            HookedPanes(server, self._guest.rewire),
+        self._sync = Guest(server, settings, partial(self._post, self._configure))
+        self._monitor = monitor = Monitor(
+            HookedReader(server, self._sync.rewire),
             settings,
-            float(variables["LOOKOUT_SINCE"]),
-            {note.key[1]: note.memory for note in notes.values() if note and note.memory},
+            since,
+            memories={each.key[1]: each.memory for each in saved if each.memory},
+            snoozes={each.key: each.snooze for each in saved if each.snooze},
         )
-        self._monitor.picture.snoozes.update(
-            (note.key, note.snooze) for note in notes.values() if note and note.snooze
-        )
-        self._monitor.scene.survey.config_dirs.update(
-            filter(None, variables.get("LOOKOUT_FOLDERS", "").split(os.pathsep))
-        )
+        monitor.name_folders(saved_state.folders(variables))
         self._display = Display(server, settings, variables)
-        for name in notes:
-            self._display.put(name, None)
-        self._claims = Claims()
-        self._state_files = StateFiles(self._claims, server.socket)
-        alerted = variables.get("LOOKOUT_ALERTED", variables["LOOKOUT_SINCE"])
-        self._alerter = Alerter(server, self._monitor.scene, self._claims, float(alerted))
-        self._service = Service(server.socket, partial(self._post, self._hear))
-        self._wishes = Wishes(server, self._monitor)
+        for name, value in (dict.fromkeys(by_variable) | _title_patterns()).items():
+            self._display.put(name, value)
+        claims = Claims()
+        self._state_files = StateFiles(claims, server.socket)
+        self._schedule = Schedule(since, {each.key: each.alerted for each in saved if each.alerted})
+        self._alerter = Alerter(server, claims, self._schedule)
+        self._service = Service(server.socket, partial(self._post, self._take_request))
+        self._key_requests = Wishes(server, monitor)
         self._recorder = Recorder(server)
-        self._fleet = Fleet(server.socket, self._monitor.post, self._monitor.picture.put)
+        self._fleet = Fleet(server.socket, monitor.post, monitor.put)
         self._fleet.configure(settings)
         self._absent: dict[str, Absence] | None = None
-        self._askers: list[Reader] = []
+        self._folders: object = None
+        self._unanswered: list[Reader] = []
         self._running = True
 
     def stop(self) -> None:
@@ -73,70 +74,59 @@ class Watcher:
         monitor = self._monitor
         try:
             threading.Thread(target=self._listen_to_tmux, daemon=True).start()
-            self._publish(monitor.first_picture(), first=True)
-            self._guest.rewire()
+            self._publish(monitor.first_entries(), first=True)
+            self._sync.rewire()
             self._display.put(*sign_of_life())
             passes = 0
             while self._running:
                 self._state_files.maintain(monitor.passes)
                 if passes != monitor.passes:
                     passes = monitor.passes
-                    self._do_chores()
-                self._publish(monitor.step(self._alerter.due_in))
+                    self._after_full_pass()
+                self._publish(monitor.step(self._schedule.due_in(monitor.settings.alert_after)))
         finally:
-            self._fleet.close()
-            self._recorder.close()
-            self._state_files.close()
-            self._guest.close()
+            for part in (self._fleet, self._recorder, self._state_files, self._sync):
+                part.close()
 
     def close(self) -> None:
-        """Only for good: a socket that stays tells readers to expect another watcher."""
+        """Call it only when no watcher will follow: a socket that stays makes readers expect one."""
         self._service.close()
 
     def _publish(self, changes: Changes, *, first: bool = False) -> None:
-        scene = self._monitor.scene
+        monitor, display = self._monitor, self._display
         if changes or self._absent is not self._fleet.absent:
-            self._service.publish(changes, self._fleet.absent)
-            self._show_lost_hosts()
-        self._display.update(changes, scene.layout)
-        for key in changes:
-            self._remember(key)
-        self._display.put(
-            "LOOKOUT_FOLDERS", os.pathsep.join(sorted(scene.survey.config_dirs))[:8000]
-        )
-        self._display.flush(meanwhile=lambda: self._state_files.update(changes))
+            self._absent = self._fleet.absent
+            self._service.publish(changes, self._absent)
+            lost = [host for host, absence in self._absent.items() if absence.is_lost]
+            display.put("LOOKOUT_LOST", render.lost_hosts(lost, monitor.settings))
+        display.update(changes, monitor.layout)
+        self._schedule.update(changes, first=first)
+        clients = monitor.layout.clients
+        alerted = self._alerter.update(changes, monitor.presence(), clients, monitor.settings)
+        for key in {*changes, *alerted}:
+            settled = self._schedule.settled.get(key) if key in monitor.entries else None
+            worth_saving = settled if settled and settled[0] in QUEUED_GROUPS else None
+            display.put(*Saved(key, *monitor.to_hand_on(key), worth_saving).as_variable())
+        if self._folders != monitor.named_folders:
+            self._folders = monitor.named_folders
+            display.put(*saved_state.folders_as_variable(monitor.named_folders))
+        display.flush(meanwhile=lambda: self._state_files.update(changes))
         self._recorder.update(changes)
-        self._alerter.update(changes, first=first)
-        self._display.put("LOOKOUT_ALERTED", str(self._alerter.old_before))
-        self._display.flush()
-        self._guest.show_borders(self._display.windows, now=first)
-        while self._askers:
-            self._answer(self._askers.pop(0))
+        self._sync.show_borders(display.windows, now=first)
+        while self._unanswered:
+            self._answer(self._unanswered.pop(0))
 
-    def _show_lost_hosts(self) -> None:
-        self._absent = self._fleet.absent
-        lost = [host for host, absence in self._absent.items() if absence.is_lost]
-        self._display.put("LOOKOUT_LOST", render.lost_hosts(lost, self._display.settings))
-
-    def _remember(self, key: Key) -> None:
-        tracked = None if key[0] else self._monitor.scene.roster.agents.get(key[1])
-        snooze = self._monitor.picture.snoozes.get(key)
-        seen = tracked.memory if tracked and not tracked.hidden else None
-        self._display.put(
-            saved_state.variable(key), saved_state.encode(saved_state.Note(key, seen, snooze))
-        )
-
-    def _do_chores(self) -> None:
+    def _after_full_pass(self) -> None:
         self._service.listen()
         self._service.publish({}, self._fleet.absent)
         self._display.age()
-        self._display.flush(refresh=time.time() - self._monitor.scene.awake_since < 1)
+        self._display.flush(refresh=time.time() - self._monitor.clock_jumped_at < 1)
 
     def _post(self, call: Callable[..., object], *arguments: object) -> None:
         self._monitor.post(partial(call, *arguments))
 
     def _configure(self, settings: Settings) -> None:
-        self._monitor.scene.configure(settings)
+        self._monitor.configure(settings)
         self._display.restyle(settings)
         self._fleet.configure(settings)
 
@@ -146,59 +136,58 @@ class Watcher:
             try:
                 news = hooks.wait_for_news(self._server)
             except TmuxError:
-                self._post(self._monitor.scene.read_layout)  # which ends us if the server has
+                self._post(self._monitor.read_layout)  # which ends the watcher if tmux has ended
                 time.sleep(0.2)
                 continue
             if not news:  # a server with no sessions left wakes us, and exits once we are gone
                 time.sleep(0.02)
                 continue
-            # News that comes meanwhile waits in tmux, so a storm of it cannot swamp the loop.
+            # News that comes meanwhile waits in tmux, so much of it cannot overload the loop.
             handled.clear()
             self._post(self._take_news, news, handled)
             handled.wait()
 
     def _take_news(self, news: list[str], handled: threading.Event) -> None:
-        scene = self._monitor.scene
-        wishes = [word.split("/") for word in news if "/" in word]
         if hooks.CONFIG in news:
-            self._guest.rewire()
-        if hooks.LAYOUT in news:
-            scene.read_layout()
-        elif hooks.CLIENTS in news:
-            scene.read_layout(if_changed=True)
+            self._sync.rewire()
+        if hooks.LAYOUT in news or hooks.CLIENTS in news:
+            self._monitor.read_layout(if_changed=hooks.LAYOUT not in news)
         handled.set()
-        for wish, client_pid in wishes:
-            if client := self._client(client_pid):
-                self._wishes.grant(wish, client)
+        clients = {str(client.pid): client for client in self._monitor.layout.clients}
+        for request, _, pid in (word.partition("/") for word in news):
+            if pid in clients:
+                self._key_requests.grant(request, clients[pid])
 
-    def _client(self, pid: object) -> Client | None:
-        return next((c for c in self._monitor.scene.layout.clients if str(c.pid) == str(pid)), None)
-
-    def _hear(self, reader: Reader) -> None:
+    def _take_request(self, reader: Reader) -> None:
         """Acts now, and answers once the outcome is published."""
-        request = reader.request
-        if request.config_dir:
-            self._monitor.scene.survey.config_dirs.add(request.config_dir)
+        request, monitor = reader.request, self._monitor
+        monitor.name_folders(request.folders.items())
         try:
             if request.ask in ("snapshot", "stream"):
-                self._monitor.catch_up()
-            elif request.ask != "hello":
-                entry = self._monitor.picture.entries.get(request.key or (None, 0))
-                if entry is None:
-                    raise LookoutError("that agent has gone: see lookout list")
-                if request.ask == "dismiss":
-                    self._monitor.scene.dismiss(entry.agent.pid)
-                else:
-                    self._wishes.snooze(entry, request.ask == "snooze")
+                monitor.catch_up()
+            elif request.key and request.ask == "dismiss":
+                monitor.dismiss(request.key)
+            elif request.key:
+                monitor.snooze(request.key, request.ask == "snooze")
         except LookoutError as error:
             reader.answer(Reply(error=str(error)))
         else:
-            self._askers.append(reader)
+            self._unanswered.append(reader)
 
     def _answer(self, reader: Reader) -> None:
         if reader.request.ask in ("snapshot", "stream"):
-            reader.tell(dict(self._monitor.picture.entries), self._fleet.absent)
+            reader.tell(dict(self._monitor.entries), self._fleet.absent)
         else:
             reader.answer(Reply(build=self._build))
         if reader.request.ask == "stream":
             self._service.subscribe(reader)
+
+
+def _title_patterns() -> dict[str, str | None]:
+    """The titles of which our hook tells: in a pane with no agent yet, and in any pane."""
+    titled = [adapter for adapter in adapters.installed().values() if adapter.title]
+    of_state = [adapter for adapter in titled if adapter.title_tells_state]
+    return {
+        name: "|".join(f"({adapter.title})" for adapter in chosen) or None
+        for name, chosen in (("LOOKOUT_FIRST_TITLES", titled), ("LOOKOUT_STATE_TITLES", of_state))
+    }

@@ -1,23 +1,24 @@
-"""The watcher's view of tmux, whose hooks tell of nearly every change."""
+"""How the watcher reads tmux, whose hooks tell it of nearly every change."""
 
 import time
 from collections.abc import Callable
 
-from tmux_lookout.monitor.panes import Panes
+from tmux_lookout.model.times import PRESUMED_STOPPED_AFTER
+from tmux_lookout.monitor.tmux_reader import TmuxReader
 from tmux_lookout.tmux import layout, wiring
 from tmux_lookout.tmux.layout import Client, Layout
 from tmux_lookout.tmux.server import Server, set_variable
 
-FRESH_FOR = 60
-"""Seconds after our last sign of life at which the segment says that we have stopped."""
 _STEADY_AFTER = 20
 
 
 def sign_of_life() -> tuple[str, str]:
-    return "LOOKOUT_FRESH_UNTIL", str(int(time.time()) + FRESH_FOR)
+    return "LOOKOUT_FRESH_UNTIL", str(int(time.time() + PRESUMED_STOPPED_AFTER))
 
 
-class HookedPanes(Panes):
+class HookedReader(TmuxReader):
+    """Calls `on_disturbed` when it finds our wiring changed."""
+
     has_hooks = True
 
     def __init__(self, server: Server, on_disturbed: Callable[[], None]) -> None:

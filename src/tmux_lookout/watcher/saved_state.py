@@ -1,40 +1,51 @@
-"""Keeps what the watcher has seen in tmux's variables, which outlive it but not the server."""
+"""What a watcher hands on to the next. It lives in tmux's variables, and so ends with the server."""
 
 import contextlib
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
-from tmux_lookout.model.record import Key
-from tmux_lookout.monitor.entries import Snooze
-from tmux_lookout.monitor.tracked import Memory
+from tmux_lookout.model.record import Episode, Key
+from tmux_lookout.monitor.tracker import Memory
 
-_PREFIX = "LOOKOUT_MEMORY_"
-_MAX_BYTES = 2000
+_PREFIX, _FOLDERS = "LOOKOUT_MEMORY_", "LOOKOUT_FOLDERS"
+_MAX_BYTES = 8000
 
 
-class Note(msgspec.Struct, omit_defaults=True):
+class Saved(msgspec.Struct, omit_defaults=True):
+    """All that is handed on of one agent."""
+
     key: Key
     memory: Memory | None = None
-    snooze: Snooze | None = None
+    snooze: Episode | None = None
+    alerted: Episode | None = None
+
+    def as_variable(self) -> tuple[str, str | None]:
+        host, pid = self.key
+        name = f"{_PREFIX}{pid}" + (f"_{zlib.crc32(host.encode())}" if host else "")
+        return name, _encoded(self) if self.memory or self.snooze or self.alerted else None
 
 
-def variable(key: Key) -> str:
-    host, pid = key
-    return f"{_PREFIX}{pid}" + (f"_{zlib.crc32(host.encode())}" if host else "")
-
-
-def encode(note: Note) -> str | None:
-    encoded = msgspec.json.encode(note)
-    worth_it = (note.memory or note.snooze) and len(encoded) <= _MAX_BYTES
-    return encoded.decode() if worth_it else None
-
-
-def recall(variables: Mapping[str, str]) -> dict[str, Note | None]:
-    """The notes by their variable's name; None for one that makes no sense to this version."""
-    notes: dict[str, Note | None] = {name: None for name in variables if name.startswith(_PREFIX)}
-    for name in notes:
+def agents(variables: Mapping[str, str]) -> dict[str, Saved | None]:
+    """By the variable's name. None for one that this version cannot read."""
+    saved: dict[str, Saved | None] = {name: None for name in variables if name.startswith(_PREFIX)}
+    for name in saved:
         with contextlib.suppress(msgspec.DecodeError):
-            notes[name] = msgspec.json.decode(variables[name], type=Note)
-    return notes
+            saved[name] = msgspec.json.decode(variables[name], type=Saved)
+    return saved
+
+
+def folders(variables: Mapping[str, str]) -> list[tuple[str, str]]:
+    with contextlib.suppress(msgspec.DecodeError):
+        return msgspec.json.decode(variables.get(_FOLDERS, ""), type=list[tuple[str, str]])
+    return []
+
+
+def folders_as_variable(named: Iterable[tuple[str, str]]) -> tuple[str, str | None]:
+    return _FOLDERS, _encoded(sorted(each for each in named if each[1].isprintable()))
+
+
+def _encoded(value: object) -> str | None:
+    encoded = msgspec.json.encode(value)
+    return encoded.decode() if len(encoded) <= _MAX_BYTES else None

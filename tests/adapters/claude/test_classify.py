@@ -1,20 +1,24 @@
 import os
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import asdict
 
 from tests.adapters.claude.drawing import COLUMNS, permission
+from tmux_lookout.adapters.base import Observation
 from tmux_lookout.adapters.claude import pidfile
 from tmux_lookout.adapters.claude.classify import Evidence, classify
 from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 from tmux_lookout.adapters.claude.versions import TESTED, is_newer_than_tested
+from tmux_lookout.monitor.rules import Facts, Timing, decide
 
 
 class Watch:
-    """Feeds `classify` as the monitor does."""
+    """Feeds `classify`, and then the core's rules, as the monitor does."""
 
     def __init__(self, agent, transcript):
         self.agent, self.transcript, self.history = agent, transcript, History()
@@ -31,14 +35,22 @@ class Watch:
             process="1:1",
             file=file,
             history=self.history,
-            watched_since=self.began,
             activity=self.transcript.read(),
             screen=screen and read_screen(screen, COLUMNS),
         )
         return replace(known, **fields)
 
+    def at(self, now, seen_at=0, watched_since=None, slept_at=0, woke_at=0, **fields):
+        evidence = self.evidence(**fields)
+        observed = Observation(status=classify(evidence, now), kind=evidence.file.agent_kind)
+        facts = Facts(pid=1, program="claude", seen_at=seen_at)
+        timing = Timing(watched_since or self.began, 600, slept_at, woke_at)
+        entry, changes_at = decide(observed, facts, timing, now)
+        more = {"summary": entry.agent.tool_args_summary, "since": entry.began}
+        return SimpleNamespace(**asdict(entry.agent) | more, expires_at=changes_at)
+
     def verdict(self, after=1, **fields):
-        return classify(self.evidence(**fields), time.time() + after)
+        return self.at(time.time() + after, **fields)
 
     def state(self, after=1, **fields):
         verdict = self.verdict(after, **fields)
@@ -69,10 +81,10 @@ def finish_turn(agent, watch):
     watch.set("idle")
 
 
-def test_a_finished_turn_is_done_until_looked_at(agent, watch):
+def test_a_finished_turn_is_done_until_seen_at(agent, watch):
     finish_turn(agent, watch)
     assert watch.state(after=0) == ("idle_repl", "done")
-    assert watch.state(looked_at=time.time()) == ("idle_repl", "idle")
+    assert watch.state(seen_at=time.time()) == ("idle_repl", "idle")
     assert watch.state(watched_since=time.time()) == ("idle_repl", "idle")
 
 
@@ -119,7 +131,7 @@ def test_a_turn_too_quick_to_be_seen_is_done(agent, watch):
 
 def test_closing_a_menu_is_no_new_turn(agent, watch):
     finish_turn(agent, watch)
-    looked_at = time.time()
+    seen_at = time.time()
     watch.history = watch.history.after(
         pidfile.PidFile(
             session_id=agent.fields["sessionId"], status="waiting", waiting_for="dialog open"
@@ -128,7 +140,7 @@ def test_closing_a_menu_is_no_new_turn(agent, watch):
     )
     assert watch.history.own_menu
     watch.set("idle")
-    assert watch.state(looked_at=looked_at) == ("idle_repl", "idle")
+    assert watch.state(seen_at=seen_at) == ("idle_repl", "idle")
 
 
 def test_a_menu_that_follows_a_turn_at_once_is_a_wait(agent, watch):
@@ -145,10 +157,10 @@ def test_no_idle_prompt_shows_before_a_failure(agent, watch):
     held = watch.verdict(after=0)
     assert (held.state, held.since) == ("generating", before.since)
     assert held.expires_at <= time.time() + 0.5
-    assert classify(watch.evidence(), held.expires_at).state == "idle_repl"
+    assert watch.at(held.expires_at).state == "idle_repl"
     agent.fail("rate_limit", 429)
     assert watch.state(after=0, watched_since=float("inf")) == ("failed", "trouble")
-    assert watch.state(looked_at=time.time() + 1) == ("failed", "idle")
+    assert watch.state(seen_at=time.time() + 1) == ("failed", "idle")
 
 
 def test_an_older_turns_end_is_not_taken_for_this_ones(agent, watch):
@@ -174,7 +186,7 @@ def test_quiet_counts_from_the_last_progress(agent, watch):
     working = watch.verdict()
     assert (working.state, working.summary) == ("executing_tool", "make")
     assert working.since == pytest.approx(time.time() - 500, abs=5)
-    stalled = classify(watch.evidence(), working.expires_at)
+    stalled = watch.at(working.expires_at)
     assert (stalled.state, stalled.reason, stalled.summary) == ("stalled", "quiet", "make")
     assert stalled.since == pytest.approx(working.since)
 
@@ -182,9 +194,9 @@ def test_quiet_counts_from_the_last_progress(agent, watch):
 def test_waking_stalls_nobody_and_frees_nobody(agent, watch):
     now = time.time()
     watch.set("busy", ago=5000)
-    assert watch.state(awake_since=now, asleep_since=now - 4900)[0] == "generating"
-    assert watch.state(awake_since=now, asleep_since=now - 4000)[0] == "stalled"
-    assert watch.state(after=601, awake_since=now, asleep_since=now - 4900)[0] == "stalled"
+    assert watch.state(woke_at=now, slept_at=now - 4900)[0] == "generating"
+    assert watch.state(woke_at=now, slept_at=now - 4000)[0] == "stalled"
+    assert watch.state(after=601, woke_at=now, slept_at=now - 4900)[0] == "stalled"
 
 
 def test_a_transcript_that_cannot_be_read_proves_no_stall(agent, watch):
@@ -237,9 +249,9 @@ def test_a_call_that_may_have_finished_is_not_given_at_once(agent, watch):
     os.utime(agent.transcript, (time.time() - 1,) * 2)
     agent.wait()
     evidence = watch.evidence()
-    first = classify(evidence, evidence.file.status_at)
+    first = watch.at(evidence.file.status_at)
     assert (first.state, first.summary) == ("awaiting_permission", None)
-    assert classify(evidence, first.expires_at).summary == "older"
+    assert watch.at(first.expires_at).summary == "older"
 
 
 def test_the_screen_wins_over_the_transcript(agent, watch):

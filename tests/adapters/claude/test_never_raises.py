@@ -8,12 +8,14 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tmux_lookout.adapters.base import Observation
 from tmux_lookout.adapters.claude import pidfile
 from tmux_lookout.adapters.claude.classify import Evidence, classify
 from tmux_lookout.adapters.claude.conversation import Conversation
 from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.transcript import Activity
+from tmux_lookout.monitor.rules import Facts, Timing, decide
 
 RECORDINGS = Path(__file__).parent / "recordings"
 NOW = 1_798_890_000.0
@@ -66,9 +68,10 @@ def screens(draw):
 
 def assert_publishable(file, **fields):
     evidence = Evidence(process="1:1", file=file, history=History().after(file, NOW), **fields)
-    verdict = classify(evidence, NOW)
-    msgspec.json.encode(verdict)
-    assert "\n" not in (verdict.summary or "")
+    observed = Observation(status=classify(evidence, NOW), name=file.name, cwd=file.cwd)
+    entry, _ = decide(observed, Facts(pid=1, program="claude"), Timing(0, 600), NOW)
+    msgspec.json.encode(entry)
+    assert "\n" not in (entry.agent.tool_args_summary or "")
 
 
 @given(st.binary() | one_of(PID_FILES).flatmap(damaged).map(lambda f: json.dumps(f).encode()))

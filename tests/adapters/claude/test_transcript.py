@@ -5,8 +5,8 @@ import tracemalloc
 import psutil
 import pytest
 
-from tmux_lookout.adapters.claude import tail
-from tmux_lookout.adapters.claude.conversation import Turn
+from tmux_lookout.adapters import jsonl
+from tmux_lookout.adapters.claude.conversation import Conversation, Turn
 from tmux_lookout.adapters.claude.jobs import read_needs
 from tmux_lookout.adapters.claude.transcript import Transcript
 
@@ -30,13 +30,13 @@ def open_calls(transcript):
 
 @pytest.fixture
 def bytes_parsed(monkeypatch):
-    lengths, take = [], tail.Conversation.take
+    lengths, take = [], Conversation.take
 
     def counting(self, line, written_at):
         lengths.append(len(line))
         return take(self, line, written_at)
 
-    monkeypatch.setattr(tail.Conversation, "take", counting)
+    monkeypatch.setattr(Conversation, "take", counting)
     return lengths
 
 
@@ -91,7 +91,7 @@ def test_a_result_too_long_to_read_leaves_no_call_open(agent, transcript):
     agent.prompt("Go")
     first = run(agent, "one")
     transcript.read()
-    agent.result(first, "x" * (tail.MAX_LINE_BYTES + 1))
+    agent.result(first, "x" * (jsonl.MAX_LINE_BYTES + 1))
     assert open_calls(transcript) == []
     run(agent, "two")
     assert open_calls(transcript) == ["two"]

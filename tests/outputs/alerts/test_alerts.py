@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -69,6 +70,55 @@ def test_what_does_not_alert(box):
     for agent in (menu, limit):
         agent.set("waiting", "dialog open")
     assert alerted(box) == ["usage limit"]
+
+
+def walked_away(box, seconds):
+    """An agent at work in front of a user whose last key is probably-looking for that long."""
+    box.customize_python(f"""
+        from tmux_lookout.monitor import attention
+        attention.LOOKING_FOR = {seconds}
+    """)
+    agent = box.serve(CONF).agent("api", "busy", where=("new-window", "-t", "main:"))
+    box.lookout("start")
+    client = box.attach()
+    client.shows("● working")
+    return agent, client
+
+
+@pytest.mark.parametrize(("status", "group"), [("waiting", "waiting"), ("idle", "done")])
+def test_someone_who_walks_away_gets_the_alert_late_and_finds_it_unseen(box, status, group):
+    agent, _ = walked_away(box, seconds=5)
+    last_key = int(box.format("#{client_activity}"))
+    agent.set(status, "permission prompt" if status == "waiting" else None)
+    (record,) = until(lambda: records(box), timeout=15)
+    assert (box.home / "alerts").stat().st_mtime >= last_key + 5 - 0.05
+    assert record["group"] == box.record(agent.pid)["group"] == group
+
+
+def test_an_alert_that_is_put_off_outlives_the_watcher(box):
+    agent, _ = walked_away(box, seconds=5)
+    agent.wait()
+    assert alerted(box) in ([], ["api"])
+    box.watcher().kill()
+    until(lambda: "api" in [record["name"] for record in records(box)], timeout=15)
+
+
+def test_a_key_after_the_event_drops_its_alert(box):
+    agent, client = walked_away(box, seconds=600)
+    agent.wait()
+    client.shows("◆ permission")
+    waits_since = time.time()
+    until(lambda: time.time() > waits_since + 1)  # tmux times keys in whole seconds
+    client.press("0")
+    client.until(lambda: box.pane_of(client) == "%0")
+    assert alerted(box) == []
+
+
+def test_a_bell_with_no_terminal_rings_in_the_next_one(alerting):
+    alerting.agent("api", "waiting")
+    until(lambda: records(alerting))
+    client = alerting.attach()
+    client.until(lambda: b"\a" in client.output.replace(b"112\a", b""))
 
 
 def test_no_replay_after_a_restart_and_none_lost(alerting):

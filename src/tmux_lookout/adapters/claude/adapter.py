@@ -1,7 +1,17 @@
 """Claude Code, as the rest of lookout knows it."""
 
 from tmux_lookout.adapters.base import Adapter
+from tmux_lookout.adapters.claude import folders, jobs
 from tmux_lookout.adapters.claude.answering import ClaudeAnswering
 from tmux_lookout.adapters.claude.resuming import ClaudeResuming
+from tmux_lookout.adapters.claude.source import ClaudeSource
 
-ADAPTER = Adapter(program="claude", answering=ClaudeAnswering(), resuming=ClaudeResuming())
+ADAPTER = Adapter(
+    program="claude",
+    source=ClaudeSource,
+    folder_variable=folders.VARIABLE,
+    title="^✳",
+    answering=ClaudeAnswering(),
+    resuming=ClaudeResuming(),
+    attach_command=jobs.attach_command,
+)

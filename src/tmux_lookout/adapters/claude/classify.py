@@ -1,9 +1,10 @@
-"""Decides an agent's state: one pure function of the evidence and the time."""
+"""Tells what Claude Code is doing: one pure function of the evidence and the time."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from msgspec import structs
+from msgspec.structs import replace
 
+from tmux_lookout.adapters.base import Status
 from tmux_lookout.adapters.claude import pending
 from tmux_lookout.adapters.claude.conversation import Standing, Turn
 from tmux_lookout.adapters.claude.dialog import Screen, dialog_id
@@ -12,12 +13,25 @@ from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL
 from tmux_lookout.adapters.claude.transcript import Activity, Subagent
 from tmux_lookout.model.call import Call
-from tmux_lookout.model.record import Dialog, Group, Kind, State
+from tmux_lookout.model.record import Kind, State
+
+_TRUST_AFTER = 1.0
+_SLOWEST_START = 5.0
+_CHECK_AGAIN_AFTER = 0.2
+# On a clean exit the pid file goes a moment before the process does.
+_EXIT_TAKES = 1.0
+# The end of a turn reaches the transcript about 100 ms after the pid file says `idle`.
+_ENDING_PATIENCE = 0.5
+# A job's state.json is written just after its pid file, and gives no event.
+_JOB_STATE_LAGS = (0.05, 0.3, 1.0)
+# Claude Code's `startedAt` and a file's time come from clocks that differ a little.
+_CLOCK_SLACK = 2.0
+_NO_STANDING = Standing()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
-    """All that is known of one agent. Times are seconds since the epoch."""
+    """All that is known of one Claude Code process."""
 
     process: str
     """Its pid and start time, as text that no other process has."""
@@ -25,117 +39,74 @@ class Evidence:
     """Its pid file as last read; None if it has only ever had a `.key` file."""
     key_written_at: float | None = None
     is_computing: bool = False
-    """Whether it has just been at work. Only asked while a first file of its own is due."""
+    """Whether it has just used the processor. Only asked while its first files are due."""
     file_lost_at: float | None = None
-    died_at: float | None = None
-    stopped: bool = False
-    stopped_at: float | None = None
     history: History = field(default_factory=History)
-    watched_since: float = float("inf")
-    """Turns that finished before this are not news."""
-    looked_at: float = 0.0
-    """When the user last looked at its pane."""
-    awake_since: float = 0.0
-    """When the machine last woke or its clock jumped: quiet time counts from no earlier."""
-    asleep_since: float = 0.0
-    """When that sleep began. An agent that had stalled by then stays stalled."""
-    stall_after: float = 600.0
     activity: Activity | None = None
     screen: Screen | None = None
     """The dialog in its pane, captured during this wait."""
     job_needs: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    state: State
-    group: Group
-    since: float | None
-    reason: str | None = None
-    tool: str | None = None
-    summary: str | None = None
-    dialog: Dialog | None = None
-    expires_at: float | None = None
-    """When the same evidence will give another verdict."""
-    description: str | None = None
-
-
-_TRUST_AFTER = 1.0
-_SLOWEST_START = 5.0
-_LOOK_AGAIN_AFTER = 0.2
-# The end of a turn reaches the transcript about 100 ms after the pid file says `idle`.
-_ENDING_PATIENCE = 0.5
-# Claude Code's `startedAt` and a file's time come from clocks that differ a little.
-_CLOCK_SLACK = 2.0
-_NO_CALL = Call(None)
-_NO_STANDING = Standing()
-
-
-def classify(evidence: Evidence, now: float) -> Verdict:
-    file = evidence.file
-    if evidence.died_at is not None:
-        return Verdict(State.CRASHED, Group.TROUBLE, evidence.died_at)
-    if evidence.stopped:
-        return Verdict(State.SUSPENDED, Group.IDLE, evidence.stopped_at)
+def classify(evidence: Evidence, now: float) -> Status:
+    file, lost_at = evidence.file, evidence.file_lost_at
     if file is None:
         return _without_pid_file(evidence, now)
-    if evidence.file_lost_at is not None:
-        return Verdict(State.UNKNOWN, Group.IDLE, evidence.file_lost_at, "no pid file")
+    if file.parked_job_id:
+        # Its file froze when it was parked. This status shows only if the job's file is gone.
+        return Status(State.UNKNOWN, file.status_at or file.started_at, "no pid file")
+    if lost_at is None:
+        return _from_pid_file(evidence, file, now)
+    if now < lost_at + _EXIT_TAKES:
+        return replace(_from_pid_file(evidence, file, now), changes_at=lost_at + _EXIT_TAKES)
+    return Status(State.UNKNOWN, lost_at, "no pid file")
+
+
+def _from_pid_file(evidence: Evidence, file: PidFile, now: float) -> Status:
     since = file.status_at or evidence.history.changed_at
     match file.status:
         case None:
-            return Verdict(State.STARTING, Group.IDLE, file.started_at)
+            return Status(State.STARTING, file.started_at)
         case "waiting":
             return _waiting(evidence, file, since, now)
         case "busy":
-            return _busy(evidence, file, since, now)
+            return _busy(evidence, file, since)
         case "idle" | "shell":
             return _ending(evidence, file, now) or _at_prompt(evidence, file, since)
         case word:
-            return Verdict(State.UNKNOWN, Group.IDLE, since, word)
+            return Status(State.UNKNOWN, since, word)
 
 
-def _without_pid_file(evidence: Evidence, now: float) -> Verdict:
+def _without_pid_file(evidence: Evidence, now: float) -> Status:
     written = evidence.key_written_at or now
-    if now < written + _TRUST_AFTER:
-        return Verdict(State.STARTING, Group.IDLE, written, expires_at=written + _TRUST_AFTER)
-    # On a loaded machine a start can take longer than that. One that asks for trust sleeps.
-    if evidence.is_computing and now < written + _SLOWEST_START:
-        return Verdict(State.STARTING, Group.IDLE, written, expires_at=now + _LOOK_AGAIN_AFTER)
-    return Verdict(State.AWAITING_TRUST, Group.WAITING, written)
+    # On a loaded machine a start can take seconds. One that asks for trust uses no processor.
+    if now < written + (_SLOWEST_START if evidence.is_computing else _TRUST_AFTER):
+        again_at = max(written + _TRUST_AFTER, now + _CHECK_AGAIN_AFTER)
+        return Status(State.STARTING, written, changes_at=again_at)
+    return Status(State.AWAITING_TRUST, written)
 
 
-def _waiting(evidence: Evidence, file: PidFile, since: float | None, now: float) -> Verdict:
+def _waiting(evidence: Evidence, file: PidFile, since: float | None, now: float) -> Status:
     state = _state_of_wait(file.waiting_for)
     if state is State.AWAITING_DIALOG:
-        group = Group.IDLE if evidence.history.own_menu else Group.WAITING
-        return Verdict(state, group, since, file.waiting_for)
+        return Status(state, since, file.waiting_for, is_users_own=evidence.history.own_menu)
     activity, screen = _without_leftovers(evidence.activity, file), evidence.screen
     call = pending.from_transcript(activity) or pending.from_needs(evidence.job_needs)
     if call and not _can_ask(call, file.waiting_for):
         call = None
-    expires_at = None
+    again = [(since or 0) + lag for lag in _JOB_STATE_LAGS] if file.job_id else []
     if call and now < (reliable_from := pending.reliable_from(activity, since or 0)):
-        call, expires_at = None, reliable_from
+        call, again = None, [*again, reliable_from]
     dialog = None
     if screen:
         state, call = screen.state, pending.from_screen(screen, activity, call)
         name = dialog_id(evidence.process, file.status_at, screen)
         dialog = call.as_dialog(name, screen.choices.labels)
-    call = call or pending.from_needs(file.waiting_for) or _NO_CALL
-    if call.tool == PLAN_TOOL:
+    call = call or pending.from_needs(file.waiting_for)
+    if call and call.tool == PLAN_TOOL:
         state = State.AWAITING_PLAN_APPROVAL
-    return Verdict(
-        state,
-        Group.WAITING,
-        since,
-        None,
-        call.tool,
-        call.summary,
-        dialog,
-        expires_at,
-        call.description,
-    )
+    changes_at = min((at for at in again if at > now), default=None)
+    return Status(state, since, call=call, dialog=dialog, changes_at=changes_at)
 
 
 def _state_of_wait(waiting_for: str | None) -> State:
@@ -160,76 +131,57 @@ def _can_ask(call: Call, waiting_for: str | None) -> bool:
     return named is not None and named.tool == call.tool
 
 
-def _busy(evidence: Evidence, file: PidFile, since: float | None, now: float) -> Verdict:
+def _busy(evidence: Evidence, file: PidFile, since: float | None) -> Status:
     activity = _without_leftovers(evidence.activity, file)
     main = activity.main if activity else _NO_STANDING
     subagents = activity.subagents if activity else ()
     for standing in (main, *(subagent.standing for subagent in subagents)):
-        if call := standing.repeated:
-            began = standing.looping_since
-            return Verdict(State.STALLED, Group.TROUBLE, began, "loop", call.tool, call.summary)
-    working = _working(main, subagents, since)
+        if standing.repeated:
+            return Status(State.STALLED, standing.looping_since, "loop", standing.repeated)
     # With a transcript that we cannot read, or a run that may keep none, silence proves nothing.
     is_blind = main.turn is None if activity else file.agent_kind is Kind.HEADLESS
-    quiet_since = max(since or 0, activity.progress_at if activity else 0)
-    if is_blind or not quiet_since:
-        return working
-    stalls_at = quiet_since + evidence.stall_after
-    if stalls_at > evidence.asleep_since:
-        stalls_at = max(quiet_since, evidence.awake_since) + evidence.stall_after
-    if now < stalls_at:
-        return replace(working, expires_at=stalls_at)
-    began = stalls_at - evidence.stall_after
-    return Verdict(State.STALLED, Group.TROUBLE, began, "quiet", working.tool, working.summary)
+    progress_at = max(since or 0, activity.progress_at if activity else 0)
+    call = _running_call(main, subagents)
+    return Status(
+        State.EXECUTING_TOOL if call else State.GENERATING,
+        max(since or 0, main.phase_at) or None,
+        call=call,
+        progress_at=None if is_blind else progress_at or None,
+    )
 
 
-def _working(main: Standing, subagents: tuple[Subagent, ...], busy_since: float | None) -> Verdict:
+def _running_call(main: Standing, subagents: tuple[Subagent, ...]) -> Call | None:
     if main.calls:
-        call = next((c for c in main.calls if c.started), main.calls[0]).call
-    elif subagents:
-        call = subagents[0].task
-    else:
-        call = _NO_CALL
-    state = State.GENERATING if call is _NO_CALL else State.EXECUTING_TOOL
-    since = max(busy_since or 0, main.phase_at) or None
-    return Verdict(state, Group.WORKING, since, None, call.tool, call.summary)
+        return next((c for c in main.calls if c.started), main.calls[0]).call
+    return subagents[0].task if subagents else None
 
 
-def _ending(evidence: Evidence, file: PidFile, now: float) -> Verdict | None:
-    """The state that it had while busy, for the moment until the transcript tells the end."""
-    history = evidence.history
-    if history.busy_at is None or history.changed_at is None:
+def _ending(evidence: Evidence, file: PidFile, now: float) -> Status | None:
+    """Keeps the busy status for a moment, until the transcript says how the turn ended."""
+    busy_at, ended_at = evidence.history.busy_at, evidence.history.changed_at
+    if busy_at is None or ended_at is None:
         return None
-    patience_ends = history.changed_at + _ENDING_PATIENCE
-    # On a loaded machine the first transcript can be much later. Its writer is then still at work.
-    if evidence.is_computing and 0 <= now - history.changed_at < _SLOWEST_START:
-        before = _busy(evidence, file, history.busy_at, history.changed_at)
-        return replace(before, expires_at=now + _LOOK_AGAIN_AFTER)
-    if not history.changed_at <= now < patience_ends:
-        return None
+    # On a loaded machine the first transcript can be seconds late. Its writer is then computing.
+    if evidence.is_computing and 0 <= now - ended_at < _SLOWEST_START:
+        return replace(_busy(evidence, file, busy_at), changes_at=now + _CHECK_AGAIN_AFTER)
     if evidence.activity is None:
         # The first turn can be over before there is a transcript.
-        is_untold = history.turns == 1 and history.changed_at - history.busy_at < _ENDING_PATIENCE
+        is_untold = evidence.history.turns == 1 and ended_at - busy_at < _ENDING_PATIENCE
     else:
         main = evidence.activity.main
-        is_untold = main.turn is Turn.OPEN or (bool(main.turn) and main.ended_at < history.busy_at)
-    if not is_untold:
-        return None
-    before = _busy(evidence, file, history.busy_at, history.changed_at)
-    return replace(before, expires_at=patience_ends)
+        is_untold = main.turn is Turn.OPEN or (bool(main.turn) and main.ended_at < busy_at)
+    if is_untold and ended_at <= now < ended_at + _ENDING_PATIENCE:
+        return replace(_busy(evidence, file, busy_at), changes_at=ended_at + _ENDING_PATIENCE)
+    return None
 
 
-def _at_prompt(evidence: Evidence, file: PidFile, since: float | None) -> Verdict:
+def _at_prompt(evidence: Evidence, file: PidFile, since: float | None) -> Status:
     main = evidence.activity.main if evidence.activity else _NO_STANDING
     if main.turn is Turn.FAILED:
-        group = Group.IDLE if evidence.looked_at > main.ended_at else Group.TROUBLE
-        return Verdict(State.FAILED, group, main.ended_at, main.failure)
+        return Status(State.FAILED, main.ended_at, main.failure)
     if file.status == "shell":
-        return Verdict(State.BACKGROUND_SHELL, Group.WORKING, since)
-    finished_at = _finished_at(main, file, evidence.history)
-    is_news = finished_at > max(evidence.watched_since, evidence.looked_at)
-    is_done = is_news and file.agent_kind is not Kind.HEADLESS
-    return Verdict(State.IDLE_REPL, Group.DONE if is_done else Group.IDLE, since)
+        return Status(State.BACKGROUND_SHELL, since)
+    return Status(State.IDLE_REPL, since, finished_at=_finished_at(main, file, evidence.history))
 
 
 def _finished_at(main: Standing, file: PidFile, history: History) -> float:
@@ -249,4 +201,4 @@ def _without_leftovers(activity: Activity | None, file: PidFile) -> Activity | N
         return activity
     born = (file.started_at or 0) - _CLOCK_SLACK
     alive = tuple(s for s in activity.subagents if s.standing.written_at > born)
-    return structs.replace(activity, subagents=alive)
+    return replace(activity, subagents=alive)

@@ -1,4 +1,4 @@
-"""Folds the rows of one transcript file into where that conversation stands."""
+"""What the rows of a transcript file say about where its conversation stands."""
 
 import json
 from datetime import datetime
@@ -65,7 +65,9 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 
 class Conversation:
-    def __init__(self, *, of_subagent: bool) -> None:
+    """Reads the rows of one transcript file, in their order."""
+
+    def __init__(self, *, of_subagent: bool = False) -> None:
         self.saw_prompt = False
         self.permission_mode: str | None = None
         self.model: str | None = None

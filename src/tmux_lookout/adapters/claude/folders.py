@@ -4,15 +4,17 @@ import glob
 import os
 from collections.abc import Iterable
 
+VARIABLE = "CLAUDE_CONFIG_DIR"
+
 
 def candidates(more: Iterable[str] = ()) -> set[str]:
-    """The default, its siblings, our own CLAUDE_CONFIG_DIR, and `more`. They need not exist yet.
+    """The default, its siblings, the one in our environment, and `more`. They need not exist yet.
 
     Links are resolved, and folders that share one `sessions` count once.
     """
     default = os.path.expanduser("~/.claude")
     siblings = sorted(filter(os.path.isdir, glob.glob(glob.escape(default) + "*")))
-    named = [default, os.environ.get("CLAUDE_CONFIG_DIR", ""), *sorted(more), *siblings]
+    named = [default, os.environ.get(VARIABLE, ""), *sorted(more), *siblings]
     by_sessions: dict[str, str] = {}
     for folder in filter(None, named):
         folder = os.path.realpath(os.path.expanduser(folder))
@@ -31,8 +33,8 @@ def projects(config_dir: str) -> str:
 def env_words(config_dir: str | None) -> list[str]:
     """What `env` needs for Claude Code to use that folder. Naming the default would change it."""
     if config_dir in (None, os.path.realpath(os.path.expanduser("~/.claude"))):
-        return ["-u", "CLAUDE_CONFIG_DIR"]
-    return [f"CLAUDE_CONFIG_DIR={config_dir}"]
+        return ["-u", VARIABLE]
+    return [f"{VARIABLE}={config_dir}"]
 
 
 def usual_program_folders() -> list[str]:

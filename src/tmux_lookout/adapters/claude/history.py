@@ -1,5 +1,6 @@
 """What only watching a pid file change can tell."""
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,10 +9,12 @@ from tmux_lookout.adapters.claude.pidfile import PidFile
 MENU = "dialog open"
 _AT_PROMPT = ("idle", "shell")
 # A menu that follows the end of a turn this closely came by itself, as the usage limit's does.
-_QUICKEST_HAND = 0.5
+_FASTEST_USER = 0.5
 
 
 class History(Struct, frozen=True, omit_defaults=True):
+    """The last status of a pid file, and the changes that were seen to lead to it."""
+
     session_id: str | None = None
     status: str | None = None
     waiting_for: str | None = None
@@ -48,7 +51,7 @@ class History(Struct, frozen=True, omit_defaults=True):
         has_ended = was == "busy" and file.status in _AT_PROMPT
         if has_ended:
             busy_at = file.prompted_at if missed_turn else self.busy_at
-        just_finished = self.finished_at is not None and now - self.finished_at < _QUICKEST_HAND
+        just_finished = self.finished_at is not None and now - self.finished_at < _FASTEST_USER
         own_menu = file.waiting_for == MENU and was in _AT_PROMPT and not just_finished
         finished_at = None
         if file.status == "idle" and was in ("busy", "shell"):
@@ -64,3 +67,11 @@ class History(Struct, frozen=True, omit_defaults=True):
             turns=self.turns + has_ended,
             own_menu=own_menu,
         )
+
+
+def decode(memory: str) -> History | None:
+    """None if another version of lookout wrote it in another shape."""
+    try:
+        return msgspec.json.decode(memory, type=History)
+    except msgspec.DecodeError:
+        return None

@@ -69,6 +69,10 @@ class PidFile(Struct, frozen=True, kw_only=True):
     def given_name(self) -> str | None:
         return None if self.name_source == "derived" else self.name
 
+    @property
+    def written_at(self) -> float:
+        return self.updated_at or self.status_at or 0
+
     def is_of(self, process: Process) -> bool:
         """False if the file is a leftover of an earlier process, or another system's."""
         if _is_foreign(self.pid_domain):

@@ -1,6 +1,7 @@
 """What a session's transcript, and those of its subagents, say that it is doing."""
 
 import contextlib
+import functools
 import heapq
 import os
 import re
@@ -9,24 +10,27 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tmux_lookout.adapters.claude.conversation import Standing, Turn
+from tmux_lookout.adapters.claude.conversation import Conversation, Standing, Turn
 from tmux_lookout.adapters.claude.summary import SUBAGENT_TOOLS, describe
-from tmux_lookout.adapters.claude.tail import Tail
+from tmux_lookout.adapters.jsonl import Tail
 from tmux_lookout.model.call import Call
 from tmux_lookout.system.files import is_plain_name, read_field
 
 _SEARCH_EVERY = 2.0
 _MAX_SUBAGENTS = 32
+_subagent_reader = functools.partial(Conversation, of_subagent=True)
 
 
 class Subagent(Struct, frozen=True):
-    """One that is still at work."""
+    """A subagent that is still at work."""
 
     task: Call
     standing: Standing
 
 
 class Activity(Struct, frozen=True, kw_only=True):
+    """Where an agent's own conversation stands, and those of its subagents."""
+
     main: Standing
     """Its `turn` is None if the file is there and no message in it was understood."""
     subagents: tuple[Subagent, ...] = ()
@@ -38,7 +42,7 @@ class Activity(Struct, frozen=True, kw_only=True):
 
 
 class Transcript:
-    """Holds no descriptor between reads."""
+    """The transcript files of one session. None of them stays open between reads."""
 
     def __init__(self, config_dir: Path, session_id: str, cwd: str | None) -> None:
         self._projects = config_dir / "projects"
@@ -46,8 +50,8 @@ class Transcript:
         slug = re.sub("[^A-Za-z0-9]", "-", cwd or "")
         self._usual_path = f"{self._projects}/{slug}/{self._name}"
         self._searched_at = float("-inf")
-        self._main: Tail | None = None
-        self._subagents: dict[str, tuple[Tail, Call]] = {}
+        self._main: Tail[Conversation] | None = None
+        self._subagents: dict[str, tuple[Tail[Conversation], Call]] = {}
 
     def read(self) -> Activity | None:
         """None if there is no transcript. Only calls `stat` when nothing was added."""
@@ -55,28 +59,30 @@ class Transcript:
         if main is None:
             return None
         self._follow_subagents(main.path.removesuffix(".jsonl") + "/subagents")
-        conversation = main.conversation
-        everyone = [Subagent(task, tail.standing) for tail, task in self._subagents.values()]
+        conversation = main.reader
+        standing = conversation.standing(main.written_at)
+        everyone = [
+            Subagent(task, tail.reader.standing(tail.written_at))
+            for tail, task in self._subagents.values()
+        ]
         return Activity(
-            main=main.standing,
+            main=standing,
             subagents=tuple(
                 subagent
                 for subagent in everyone
                 if subagent.standing.turn is Turn.OPEN
                 and subagent.standing.progress_at > conversation.subagents_over_at
             ),
-            progress_at=max(
-                [main.standing.progress_at, *(s.standing.progress_at for s in everyone)]
-            ),
+            progress_at=max([standing.progress_at, *(s.standing.progress_at for s in everyone)]),
             mcp_tools=conversation.mcp_tools,
             permission_mode=conversation.permission_mode,
             model=conversation.model,
         )
 
-    def _follow_main(self) -> Tail | None:
+    def _follow_main(self) -> Tail[Conversation] | None:
         if self._main and not _follow(self._main):
             self._main = None  # it may have moved, as it does into a worktree
-        if not self._main and (path := self._find()) and _follow(tail := Tail(path)):
+        if not self._main and (path := self._find()) and _follow(tail := Tail(path, Conversation)):
             self._main = tail
         return self._main
 
@@ -103,13 +109,13 @@ class Transcript:
         latest = heapq.nlargest(_MAX_SUBAGENTS, found, key=lambda path: found[path].st_mtime)
         known, self._subagents = self._subagents, {}
         for path in sorted(latest):
-            tail, task = known.get(path) or (Tail(path, of_subagent=True), _task_of(path))
+            tail, task = known.get(path) or (Tail(path, _subagent_reader), _task_of(path))
             with contextlib.suppress(OSError):
                 tail.follow(found[path])
                 self._subagents[path] = tail, task
 
 
-def _follow(tail: Tail) -> bool:
+def _follow(tail: Tail[Conversation]) -> bool:
     try:
         tail.follow(os.stat(tail.path))
     except OSError:

@@ -5,69 +5,96 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.model.record import Changes, Entry, in_queue_order
-from tmux_lookout.monitor.scene import Scene
+from tmux_lookout.model.presence import Presence
+from tmux_lookout.model.record import Changes, Entry, Key, in_queue_order
 from tmux_lookout.outputs.alerts import channels
 from tmux_lookout.outputs.alerts.schedule import Schedule
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.tmux import navigation
-from tmux_lookout.tmux.server import Server
+from tmux_lookout.tmux.layout import Client
+from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import Server, TmuxError
 
 _BACKLOG = 2000
 _COMMANDS_AT_ONCE = 4
 
 
 class Alerter:
-    def __init__(self, server: Server, scene: Scene, claims: Claims, old_before: float) -> None:
+    """Gets the changed entries with what the user has done, and hands alerts to the channels."""
+
+    def __init__(self, server: Server, claims: Claims, schedule: Schedule) -> None:
         self._server = server
-        self._scene = scene
         self._claims = claims
-        self._schedule = Schedule(old_before)
+        self._schedule = schedule
+        self._for_next_terminal: dict[Key, Entry] = {}
         self._queues: dict[str, queue.Queue[Callable[[], None]]] = {}
 
-    @property
-    def old_before(self) -> float:
-        """What began before this has been dealt with, which the next watcher has to know."""
-        return self._schedule.old_before
-
-    @property
-    def due_in(self) -> float:
-        return self._schedule.due_at(self._scene.settings.alert_after) - time.monotonic()
-
-    def update(self, changes: Changes, *, first: bool = False) -> None:
-        settings, now = self._scene.settings, time.monotonic()
-        self._schedule.update(changes, now, first=first)
-        due = self._schedule.take_due(now, settings.alert_after)
-        if not due:
-            return
-        self._schedule.old_before = max(self.old_before, time.time() - settings.alert_after)
+    def update(
+        self,
+        changes: Changes,
+        presence: Mapping[str, Presence],
+        clients: Sequence[Client],
+        settings: Settings,
+    ) -> list[Key]:
+        """Returns the agents whose alert is now settled."""
+        for key in changes.keys() & self._for_next_terminal.keys():
+            new = changes[key]
+            if not (new and new.episode == self._for_next_terminal[key].episode) or new.snoozed:
+                del self._for_next_terminal[key]
+        has_terminal = bool(channels.terminals(clients))
+        if has_terminal and self._for_next_terminal:
+            self._send(self._for_next_terminal.values(), clients, settings, only_terminals=True)
+            self._for_next_terminal = {}
+        at_pane = partial(self._presence_at, presence)
+        unseen, seen = self._schedule.take_due(settings.alert_after, at_pane)
         wanted = (
-            entry for entry in due if settings.alert and entry.agent.group in settings.alert_on
+            each for each in unseen if settings.alert and each.agent.group in settings.alert_on
         )
-        if agents := [entry.agent for entry in in_queue_order(filter(self._is_ours, wanted))]:
-            for name, send in channels.deliveries(agents, self._scene.layout.clients, settings):
-                with contextlib.suppress(queue.Full):
-                    self._queue_of(name).put_nowait(send)
+        if ours := list(filter(self._is_ours, wanted)):
+            self._send(ours, clients, settings, only_terminals=False)
+            if not has_terminal:
+                self._for_next_terminal |= {entry.key: entry for entry in ours}
+        return [entry.key for entry in unseen + seen]
+
+    def _send(
+        self,
+        entries: Iterable[Entry],
+        clients: Sequence[Client],
+        settings: Settings,
+        only_terminals: bool,
+    ) -> None:
+        agents = [entry.agent for entry in in_queue_order(entries)]
+        sends = channels.deliveries(agents, clients, settings, only_terminals=only_terminals)
+        for name, send in sends:
+            with contextlib.suppress(queue.Full):
+                self._queue_of(name).put_nowait(send)
+
+    def _presence_at(self, presence: Mapping[str, Presence], entry: Entry) -> Presence:
+        if entry.agent.host is None:
+            return presence.get(entry.agent.pane or "", Presence())
+        # The user sees an agent of another host in the window that a jump opened on it.
+        for pane, there in presence.items():
+            if time.time() < there.looking_until:
+                with contextlib.suppress(TmuxError):
+                    if navigation.label_of(self._server, pane) == str(entry.key):
+                        return there
+        return Presence()
 
     def _is_ours(self, entry: Entry) -> bool:
+        """Of several watchers, only one alerts for each agent."""
         agent = entry.agent
         if agent.host:
-            return self._claims.take(f"alerts for {agent.host}") and not self._is_visited(entry)
+            return self._claims.take(f"alerts for {agent.host}")
         if agent.pane:
-            return not self._scene.is_looked_at(agent.pane)
+            return True
         if not self._claims.take(agent.pid):  # it is in another watcher's pane
             return False
         self._claims.release(agent.pid)
         return self._claims.take("alerts for the rest")
-
-    def _is_visited(self, far: Entry) -> bool:
-        """Whether the user looks at the window that a jump opened on that agent."""
-        panes = {client.pane for client in self._scene.layout.clients}
-        looked_at = filter(self._scene.is_looked_at, panes)
-        return any(navigation.label_of(self._server, pane) == str(far.key) for pane in looked_at)
 
     def _queue_of(self, channel: str) -> queue.Queue[Callable[[], None]]:
         if channel not in self._queues:

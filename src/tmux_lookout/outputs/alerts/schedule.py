@@ -1,65 +1,95 @@
-"""Decides when an agent alerts: once for each event that lasts, and a burst together."""
+"""Decides when an agent alerts: once for each event that lasts unseen, and a burst together."""
 
-from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Group, Key, Kind
+import time
+from collections.abc import Callable
+from math import inf
+from typing import NamedTuple
 
-# A burst is those that fall due within this time of the first; it goes out after a short lull.
-_BURST, _LULL = 1.0, 0.15
-_REMEMBERED_FAR = 10_000
+from tmux_lookout.model.presence import Presence
+from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Episode, Key, Kind
 
-Episode = tuple[Group, float | None]
+# Alerts that fall due within _BURST of the first go out together, _PAUSE after the last of them.
+_BURST, _PAUSE = 1.0, 0.15
+_MOST_REMEMBERED = 10_000
+
+
+class _Pending(NamedTuple):
+    entry: Entry
+    entered: float
+    """By the monotonic clock, so that setting the clock neither loses an alert nor hurries one."""
+    entered_at: float
 
 
 class Schedule:
-    """`now` is monotonic, so that setting the clock neither loses an alert nor hurries one."""
+    """An agent whose event began before `old_before`, when it is first heard of, does not alert."""
 
-    def __init__(self, old_before: float) -> None:
-        self.old_before = old_before
-        """An agent that is first seen in a state that began before this date does not alert."""
-        self._episodes: dict[Key, Episode] = {}
-        self._left_with_host: dict[Key, Episode] = {}
-        self._pending: dict[Key, tuple[float, Entry]] = {}
-        """Oldest first, with when each was entered."""
+    def __init__(self, old_before: float, settled: dict[Key, Episode]) -> None:
+        self.settled = settled
+        """Each agent's event that has alerted or needs no alert."""
+        self._old_before = old_before
+        self._pending: dict[Key, _Pending] = {}
+        self._put_off: dict[Key, _Pending] = {}
+        self._put_off_until = inf
+        self._seen_dialogs: dict[Key, str] = {}
 
-    def update(self, changes: Changes, now: float, *, first: bool = False) -> None:
+    def update(self, changes: Changes, *, first: bool = False) -> None:
         for key, entry in changes.items():
-            before = self._episodes.pop(key, None)
-            if entry is None:
-                if self._pending.pop(key, None) is None and before and key[0]:
-                    self._remember(key, before)
-                continue
-            episode = self._episodes[key] = entry.agent.group, entry.began
-            if before is None and (first or key[0]):
-                before = self._left_with_host.pop(key, None)
-                if (entry.began or 0) <= self.old_before:
+            queue = self._put_off if key in self._put_off else self._pending
+            if entry and key in queue and queue[key].entry.episode == entry.episode:
+                queue[key] = queue[key]._replace(entry=entry)
+                if not entry.snoozed:
                     continue
-            if not _may_alert(entry):
-                self._pending.pop(key, None)
-            elif episode != before:
-                self._pending.pop(key, None)
-                self._pending[key] = now, entry
-            elif key in self._pending:
-                self._pending[key] = self._pending[key][0], entry
+            queue.pop(key, None)
+            if entry is None:
+                self._seen_dialogs.pop(key, None)
+                if key[0] is None or len(self.settled) > _MOST_REMEMBERED:
+                    self.settled.pop(key, None)  # a lost host may come back with the same wait
+            elif not _may_alert(entry) or self._is_old(entry, first):
+                self.settled[key] = entry.episode
+            elif self.settled.get(key) != entry.episode or self._has_next_dialog(entry):
+                self.settled.pop(key, None)
+                self._seen_dialogs.pop(key, None)
+                self._pending[key] = _Pending(entry, time.monotonic(), time.time())
 
-    def due_at(self, after: float) -> float:
-        entered = (at for at, _ in self._pending.values())
-        first = last = next(entered, float("inf"))
-        for at in entered:
-            if at > first + _BURST:
-                break
-            last = at
-        return last + after + _LULL
+    def due_in(self, after: float) -> float:
+        return min(self._burst_due_at(after) - time.monotonic(), self._put_off_until - time.time())
 
-    def take_due(self, now: float, after: float) -> list[Entry]:
-        if now < self.due_at(after):
-            return []
-        due = [key for key, (at, _) in self._pending.items() if at + after <= now]
-        return [self._pending.pop(key)[1] for key in due]
+    def take_due(
+        self, after: float, presence: Callable[[Entry], Presence]
+    ) -> tuple[list[Entry], list[Entry]]:
+        """Those to alert now, and those that the user has seen meanwhile."""
+        now = time.monotonic()
+        if now >= self._burst_due_at(after):
+            due = [key for key, each in self._pending.items() if each.entered + after <= now]
+            self._put_off |= {key: self._pending.pop(key) for key in due}
+        unseen: list[Entry] = []
+        seen: list[Entry] = []
+        self._put_off_until = inf
+        for key, (entry, _, entered_at) in list(self._put_off.items()):
+            acted_at, looking_until = presence(entry)
+            if acted_at < entered_at and time.time() < looking_until:
+                self._put_off_until = min(self._put_off_until, looking_until)
+                continue
+            del self._put_off[key]
+            self.settled[key] = entry.episode
+            (unseen if acted_at < entered_at else seen).append(entry)
+        self._seen_dialogs |= {e.key: e.agent.dialog.id for e in seen if e.agent.dialog}
+        return unseen, seen
 
-    def _remember(self, key: Key, episode: Episode) -> None:
-        """Its host may only be out of reach, and come back with the same wait."""
-        self._left_with_host[key] = episode
-        if len(self._left_with_host) > _REMEMBERED_FAR:
-            del self._left_with_host[next(iter(self._left_with_host))]
+    def _is_old(self, entry: Entry, first: bool) -> bool:
+        may_be_old = first or (entry.agent.host and entry.key not in self.settled)
+        return bool(may_be_old) and (entry.began or 0) <= self._old_before
+
+    def _has_next_dialog(self, entry: Entry) -> bool:
+        """Several dialogs may follow one another in one wait. To see one is not to see the next."""
+        dialog = entry.agent.dialog
+        return dialog is not None and self._seen_dialogs.get(entry.key, dialog.id) != dialog.id
+
+    def _burst_due_at(self, after: float) -> float:
+        entered = [each.entered for each in self._pending.values()]
+        return (
+            max((at for at in entered if at <= entered[0] + _BURST), default=inf) + after + _PAUSE
+        )
 
 
 def _may_alert(entry: Entry) -> bool:

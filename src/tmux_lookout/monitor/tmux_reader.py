@@ -1,4 +1,4 @@
-"""The monitor's view of tmux."""
+"""How a monitor reads tmux when no hook tells it of changes."""
 
 import queue
 import threading
@@ -14,8 +14,8 @@ _PATIENCE = 5.0
 T = TypeVar("T")
 
 
-class Panes:
-    """For a monitor with no hooks to tell it of changes. tmux may be missing, stopped or stuck."""
+class TmuxReader:
+    """Gives empty answers while tmux is missing, stopped or stuck."""
 
     has_hooks = False
 

@@ -1,0 +1,120 @@
+"""Decides an agent's record from what its adapter observes. It reads no file and calls no tmux."""
+
+import os
+from datetime import UTC, datetime
+from math import inf
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tmux_lookout.adapters.base import Observation, Status
+from tmux_lookout.model.record import Agent, Entry, Group, Kind, State
+from tmux_lookout.system.secrets import mask
+from tmux_lookout.tmux.layout import Pane
+
+# Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
+CRASH_SHOWN_FOR = 600.0
+_WORKING = (State.GENERATING, State.EXECUTING_TOOL, State.BACKGROUND_SHELL)
+_IN_TROUBLE = (State.STALLED, State.CRASHED)
+
+
+class Facts(Struct, kw_only=True):
+    """What the core itself knows of an agent, whatever its program."""
+
+    pid: int
+    program: str
+    process: str | None = None
+    pane: Pane | None = None
+    owns_pane: bool = False
+    had_pane: bool = False
+    died_at: float | None = None
+    stopped_at: float | None = None
+    seen_at: float = 0.0
+    """The user has seen whatever happened to it before this."""
+
+
+class Timing(NamedTuple):
+    """What holds for all agents."""
+
+    watched_since: float
+    """Turns that finished before this are not news."""
+    stall_after: float
+    slept_at: float = 0.0
+    woke_at: float = 0.0
+    """When the machine last woke, or its clock was set. Quiet time counts from no earlier."""
+
+
+def decide(
+    observed: Observation, facts: Facts, timing: Timing, now: float
+) -> tuple[Entry | None, float]:
+    """The entry, and when time alone will change it. None for a crash that needs no more showing."""
+    status, changes_at = _status(observed.status, facts, timing, now)
+    if facts.died_at is not None and (facts.seen_at >= facts.died_at or now >= changes_at):
+        return None, inf
+    call, since, pane = status.call, status.since, facts.pane
+    name = observed.name or os.path.basename((observed.cwd or "").rstrip("/")) or observed.cwd
+    agent = Agent(
+        pid=facts.pid,
+        program=facts.program,
+        session_id=observed.session_id,
+        name=name and mask(name),
+        cwd=observed.cwd,
+        kind=observed.kind,
+        state=status.state,
+        group=_group(status, observed.kind, facts.seen_at, timing.watched_since),
+        reason=status.reason and mask(status.reason),
+        since=None if since is None else datetime.fromtimestamp(int(since), UTC),
+        tool=call.tool if call else None,
+        tool_args_summary=call.summary if call else None,
+        description=call.description if call else None,
+        pane=pane.id if pane else None,
+        target=pane.target if pane else None,
+        dialog=status.dialog,
+    )
+    crashed_here = facts.had_pane and facts.died_at is not None
+    entry = Entry(
+        agent=agent,
+        began=since,
+        counted=pane is not None or crashed_here or observed.kind is Kind.BACKGROUND,
+        owns_pane=facts.owns_pane,
+        job_id=observed.role.job_id,
+        config_dir=observed.config_dir,
+        version=observed.version,
+        process=facts.process,
+        prompted=observed.prompted,
+    )
+    return entry, changes_at
+
+
+def clears_when_seen(agent: Agent) -> bool:
+    """Whether it leaves the queue once the user has seen it. A wait or a stall does not."""
+    ended_badly = agent.group is Group.TROUBLE and agent.state is not State.STALLED
+    return ended_badly or agent.group is Group.DONE
+
+
+def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[Status, float]:
+    if facts.died_at is not None:
+        dropped_at = inf if facts.pane else facts.died_at + CRASH_SHOWN_FOR
+        return Status(State.CRASHED, facts.died_at), dropped_at
+    if facts.stopped_at is not None:
+        return Status(State.SUSPENDED, facts.stopped_at or None), inf
+    changes_at = status.changes_at or inf
+    if (quiet_since := status.progress_at) is None:
+        return status, changes_at
+    if quiet_since + timing.stall_after > timing.slept_at:  # else it had stalled before the sleep
+        quiet_since = max(quiet_since, timing.woke_at)
+    if now < (stalls_at := quiet_since + timing.stall_after):
+        return status, min(changes_at, stalls_at)
+    return Status(State.STALLED, quiet_since, "quiet", status.call), changes_at
+
+
+def _group(status: Status, kind: Kind | None, seen_at: float, watched_since: float) -> Group:
+    if status.state.startswith("awaiting_"):
+        return Group.IDLE if status.is_users_own else Group.WAITING
+    if status.state is State.FAILED:
+        return Group.IDLE if seen_at > (status.since or 0) else Group.TROUBLE
+    if status.state in _IN_TROUBLE:
+        return Group.TROUBLE
+    if status.finished_at > max(watched_since, seen_at) and kind is not Kind.HEADLESS:
+        return Group.DONE
+    return Group.WORKING if status.state in _WORKING else Group.IDLE

@@ -1,0 +1,299 @@
+"""Owns this machine's agents, and decides again the record of each whose evidence has changed."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import inf
+
+from msgspec import Struct
+
+from tmux_lookout.adapters.base import Observation, Screen, Session, Status, View
+from tmux_lookout.model.presence import Presence
+from tmux_lookout.model.record import Entry, Kind, State
+from tmux_lookout.monitor import placement, rules
+from tmux_lookout.monitor.discovery import Found
+from tmux_lookout.monitor.rules import Facts, Timing
+from tmux_lookout.system import processes
+from tmux_lookout.system.exits import Exits
+from tmux_lookout.system.processes import Condition
+from tmux_lookout.tmux.layout import Pane
+
+
+class Memory(Struct, frozen=True, omit_defaults=True):
+    """What no file can tell again of an agent, and so is handed on to the next watcher."""
+
+    program: str
+    process: str | None
+    adapters_own: str | None = None
+    seen_at: float = 0.0
+    died_at: float | None = None
+    pane: str | None = None
+    had_pane: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class _Tracked:
+    found: Found
+    facts: Facts
+    lineage: list[int] = field(default_factory=list)
+    observed: Observation | None = None
+    screen: Screen | None = None
+    last_pane: str | None = None
+    is_listed: bool = False
+    """False for a helper process, and for one whose job is listed in its stead."""
+
+    @property
+    def session(self) -> Session:
+        return self.found.session
+
+
+class Tracker:
+    """Is told what may have changed, and gives the new entries in `settle`. It calls no tmux."""
+
+    def __init__(self, timing: Timing, exits: Exits | None, memories: Mapping[int, Memory]) -> None:
+        self.due_at = inf
+        """When time alone will next change an entry."""
+        self.polled: set[int] = set()
+        """The pids whose exit gives no event."""
+        self._timing = timing
+        self._exits = exits
+        self._memories = dict(memories)
+        self._agents: dict[int, _Tracked] = {}
+        self._panes: Mapping[str, Pane] = {}
+        self._stale: set[int] = set()
+        self._must_place = False
+        self._changes_at: dict[int, float] = {}
+        self._unseen: dict[int, tuple[float | None, float]] = {}
+        """The `began` of each entry that clears when seen, and from when the user can have."""
+
+    def pids(self, *, in_panes: Iterable[str] | None = None) -> list[int]:
+        panes = None if in_panes is None else set(in_panes)
+        return [pid for pid, t in self._agents.items() if panes is None or t.last_pane in panes]
+
+    def active_pids(self) -> list[int]:
+        """All but those that rest at their prompt."""
+        return [
+            pid
+            for pid, t in self._agents.items()
+            if t.facts.stopped_at is not None
+            or not (t.observed and t.observed.status.state is State.IDLE_REPL)
+        ]
+
+    def is_in_turn(self, pid: int) -> bool:
+        tracked = self._agents.get(pid)
+        return tracked is None or bool(tracked.observed and tracked.observed.is_in_turn)
+
+    def pane_to_read(self, pid: int) -> Pane | None:
+        """That agent's pane, if its adapter asks for the screen and the screen is its own."""
+        tracked = self._agents.get(pid)
+        if not (tracked and tracked.observed and tracked.observed.wants_screen):
+            return None
+        facts = tracked.facts
+        is_running = facts.stopped_at is None and facts.died_at is None
+        return facts.pane if facts.owns_pane and is_running else None
+
+    def memory(self, pid: int) -> Memory | None:
+        tracked = self._agents.get(pid)
+        if not (tracked and tracked.is_listed and tracked.observed):
+            return None
+        facts, own = tracked.facts, tracked.observed.memory
+        kept = facts.seen_at, facts.died_at, tracked.last_pane, facts.had_pane
+        return Memory(facts.program, facts.process, own, *kept)
+
+    def take(self, sessions: Iterable[Found], now: float) -> bool:
+        """Takes new or changed sessions. True if a new one is in none of the known panes."""
+        roots: set[int] | None = None
+        has_stray = False
+        for found in sessions:
+            pid, process = found.session.pid, found.session.process
+            tracked = self._agents.get(pid)
+            if tracked is None or tracked.session is not found.session:
+                tracked = self._admit(found, now)
+                if process:
+                    roots = roots or {pane.pid for pane in self._panes.values()}
+                    tracked.lineage = processes.lineage(pid, until=roots)
+                    has_stray |= tracked.lineage[-1] not in roots
+            self._stale.add(pid)
+        return has_stray
+
+    def refresh(self, pids: Iterable[int]) -> None:
+        self._stale.update(pids)
+
+    def check(self, pids: Iterable[int], now: float) -> None:
+        """Asks the system whether these processes have stopped, gone on or died."""
+        for pid in list(pids):
+            tracked = self._agents.get(pid)
+            if not (tracked and tracked.session.process) or tracked.facts.died_at is not None:
+                continue
+            facts = tracked.facts
+            condition = tracked.session.process.condition(may_be_reused=pid in self.polled)
+            if condition is Condition.DEAD:
+                facts.died_at = now
+                self._unwatch(pid)
+            elif (condition is Condition.STOPPED) == (facts.stopped_at is None):
+                facts.stopped_at = now if facts.stopped_at is None else None
+            else:
+                continue
+            self._stale.add(pid)
+            self._must_place = True
+
+    def set_panes(self, panes: Mapping[str, Pane]) -> None:
+        self._panes, self._must_place = panes, True
+
+    def set_screens(self, screens: Mapping[int, Screen | None]) -> None:
+        for pid in screens.keys() & self._agents.keys():
+            self._agents[pid].screen = screens[pid]
+            self._stale.add(pid)
+
+    def set_stall_after(self, seconds: float) -> None:
+        self._timing = self._timing._replace(stall_after=seconds)
+        self._stale.update(self._agents)
+
+    def clock_jumped(self, now: float, jump: float) -> None:
+        """The machine has slept, or its clock was set."""
+        watched_since = self._timing.watched_since
+        if jump < 0:
+            # Turns so far carry the old clock's times, and those to come the new one's.
+            for tracked in self._agents.values():
+                tracked.facts.seen_at = max(tracked.facts.seen_at, watched_since)
+        stall_after = self._timing.stall_after
+        self._timing = Timing(min(watched_since, now), stall_after, min(now - jump, now), now)
+        self._stale.update(self._agents)
+
+    def mark_seen(self, pid: int, now: float) -> None:
+        if (tracked := self._agents.get(pid)) and tracked.observed:
+            status = tracked.observed.status
+            # If the clock was set back, what has been seen lies in the future.
+            happened_at = max(status.finished_at, status.since or 0, tracked.facts.died_at or 0)
+            tracked.facts.seen_at = max(now, happened_at + 0.001)
+            self._stale.add(pid)
+
+    def settle(self, now: float, presence: Mapping[str, Presence]) -> dict[int, Entry | None]:
+        """The entries that may have changed; None for those that are gone or not listed."""
+        entries = self._update(now)
+        for pid, (_, since) in self._unseen.items():
+            if presence.get(self._agents[pid].last_pane or "", Presence()).acted_at >= since:
+                self.mark_seen(pid, now)
+        return entries | self._update(now)
+
+    def _update(self, now: float) -> dict[int, Entry | None]:
+        if now >= self.due_at:
+            self._stale.update(pid for pid, at in self._changes_at.items() if at <= now)
+        changed: set[int] = set()
+        while self._stale or self._must_place:
+            while self._stale:
+                changed.add(pid := self._stale.pop())
+                self._observe(pid, now)
+            if self._must_place:
+                changed.update(self._place())
+        entries = {pid: self._decide(pid, now) for pid in changed}
+        if entries:
+            self.due_at = min(self._changes_at.values(), default=inf)
+        return entries
+
+    def _admit(self, found: Found, now: float) -> _Tracked:
+        pid, process = found.session.pid, found.session.process
+        self._drop(pid)
+        facts = Facts(pid=pid, program=found.program, process=process.identity if process else None)
+        tracked = self._agents[pid] = _Tracked(found, facts)
+        memory = self._memories.pop(pid, None)
+        if memory and facts.process in (None, memory.process):
+            facts.seen_at, facts.had_pane = memory.seen_at, memory.had_pane
+            facts.process, facts.died_at, tracked.last_pane = (
+                memory.process,
+                memory.died_at,
+                memory.pane,
+            )
+        if process is None:
+            facts.died_at = facts.died_at or now
+        else:
+            if not (self._exits and self._exits.watch(pid)):
+                self.polled.add(pid)
+            if process.condition() is Condition.STOPPED:
+                facts.stopped_at = 0.0  # we do not know since when
+        return tracked
+
+    def _drop(self, pid: int) -> None:
+        if tracked := self._agents.pop(pid, None):
+            tracked.found.source.forget(tracked.session)
+            self._unwatch(pid)
+            self._unseen.pop(pid, None)
+            self._must_place = True
+
+    def _unwatch(self, pid: int) -> None:
+        self.polled.discard(pid)
+        if self._exits:
+            self._exits.forget(pid)
+
+    def _observe(self, pid: int, now: float) -> None:
+        if (tracked := self._agents.get(pid)) is None:
+            return
+        facts, before = tracked.facts, tracked.observed
+        is_alive = facts.died_at is None
+        view = View(is_alive, facts.pane and facts.pane.title, tracked.screen)
+        try:
+            observed = tracked.session.observe(view, now)
+        except Exception:  # a fault in an adapter must not cost the other agents their state
+            logging.exception("cannot observe pid %s", pid)
+            unknown = Observation(status=Status(State.UNKNOWN, reason="see the log"))
+            observed = unknown if is_alive else None
+        if observed is None or (before and not is_alive and not tracked.is_listed):
+            self._drop(pid)
+            return
+        tracked.observed = observed
+        self._must_place |= not before or (before.role, before.kind) != (
+            observed.role,
+            observed.kind,
+        )
+        if not observed.wants_screen:
+            tracked.screen = None
+        if observed.is_in_turn and is_alive:
+            facts.seen_at = min(facts.seen_at, now)  # in case the clock was set back
+
+    def _place(self) -> list[int]:
+        """Returns the pids whose place has changed."""
+        self._must_place = False
+        candidates = {
+            pid: placement.Candidate(
+                t.observed.role,
+                t.lineage,
+                is_headless=t.observed.kind is Kind.HEADLESS,
+                is_stopped=t.facts.stopped_at is not None,
+                is_dead=t.facts.died_at is not None,
+                last_pane=t.last_pane,
+            )
+            for pid, t in self._agents.items()
+            if t.observed
+        }
+        places, moved = placement.place(candidates, self._panes), []
+        for pid, tracked in self._agents.items():
+            facts, (pane_id, owns_pane) = tracked.facts, places.get(pid, (None, False))
+            pane = self._panes.get(pane_id or "")
+            if (pid in places, pane, owns_pane) == (tracked.is_listed, facts.pane, facts.owns_pane):
+                continue
+            moved.append(pid)
+            if (pane_id, owns_pane) != (tracked.last_pane, facts.owns_pane):
+                tracked.screen = None
+            if pane and tracked.found.reads_title:
+                self._stale.add(pid)
+            tracked.is_listed, tracked.last_pane = pid in places, pane_id
+            facts.pane, facts.owns_pane = pane, owns_pane
+            facts.had_pane |= pane is not None
+        return moved
+
+    def _decide(self, pid: int, now: float) -> Entry | None:
+        self._changes_at.pop(pid, None)
+        began, since = self._unseen.pop(pid, (None, now))
+        tracked = self._agents.get(pid)
+        if not (tracked and tracked.observed and tracked.is_listed):
+            return None
+        entry, changes_at = rules.decide(tracked.observed, tracked.facts, self._timing, now)
+        if entry is None:
+            self._drop(pid)
+        elif rules.clears_when_seen(entry.agent):
+            # If the clock was set back, it began in the future.
+            since = since if began == entry.began else entry.began or now
+            self._unseen[pid] = entry.began, min(since, now)
+        if now < changes_at < inf:
+            self._changes_at[pid] = changes_at
+        return entry

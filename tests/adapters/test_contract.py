@@ -1,0 +1,107 @@
+"""What holds for every adapter, checked on its recordings through the contract alone.
+
+Each folder here that is named for a program has `recordings/`, and a `replay.py` whose
+`replay(recording, home, process)` writes the recorded files for that process.
+"""
+
+import importlib
+import json
+import os
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from tests.adapters.toy.adapter import ADAPTER as TOY
+from tmux_lookout import adapters
+from tmux_lookout.adapters.base import Screen, View
+from tmux_lookout.model.record import Entry
+from tmux_lookout.monitor.rules import Facts, Timing, decide
+from tmux_lookout.system.processes import Process
+
+HERE = Path(__file__).parent
+ADAPTERS = {**adapters.installed(), TOY.program: TOY}
+RECORDINGS = {
+    program: sorted(path.parent for path in (HERE / program).rglob("expected.json"))
+    for program in ADAPTERS
+}
+
+
+class Recording:
+    def __init__(self, program, folder, home):
+        self.program = program
+        self.expected = json.loads((folder / "expected.json").read_text())
+        self.now = self.expected.pop("now")
+        self.title, text = (read(folder / name) for name in ("title.txt", "screen.txt"))
+        self.screen = text and Screen(text, max(map(len, text.splitlines())))
+        self.process = Process(os.getpid())
+        importlib.import_module(f"tests.adapters.{program}.replay").replay(
+            folder, home, self.process
+        )
+        self.source = ADAPTERS[program].source({})
+        (self.session,) = self.find()
+
+    def find(self):
+        found = [s for f in self.source.folders([]) for s in self.source.on_file(f, None)]
+        return {*found, *self.source.on_process(self.process, self.title or "")}
+
+    def observe(self, *, with_screen=True, later=0):
+        observed = self.session.observe(View(title=self.title), self.now + later)
+        if observed.wants_screen and with_screen:
+            return self.session.observe(View(True, self.title, self.screen), self.now + later)
+        return observed
+
+    def agent(self, *, later=0, **options):
+        facts = Facts(pid=self.process.pid, program=self.program)
+        observed = self.observe(later=later, **options)
+        return decide(observed, facts, Timing(0, 600), self.now + later)[0].agent
+
+
+def read(path):
+    return path.read_text().rstrip("\n") if path.exists() else None
+
+
+@pytest.fixture(
+    params=[(program, folder) for program in ADAPTERS for folder in RECORDINGS[program]],
+    ids=lambda param: str(param[1].relative_to(HERE)).replace("/recordings", ""),
+)
+def recording(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for adapter in ADAPTERS.values():
+        monkeypatch.delenv(adapter.folder_variable or "NONE", raising=False)
+    return Recording(*request.param, tmp_path)
+
+
+@pytest.mark.parametrize("program", ADAPTERS)
+def test_each_adapter_has_recordings(program):
+    assert RECORDINGS[program]
+
+
+def test_it_gives_the_right_state(recording):
+    agent = recording.agent()
+    assert {key: getattr(agent, key) for key in recording.expected} == recording.expected
+    assert agent.program == recording.program
+    assert msgspec.json.decode(msgspec.json.encode(Entry(agent=agent)), type=Entry).agent == agent
+
+
+def test_without_the_screen_a_detail_is_right_or_null(recording):
+    agent, expected = recording.agent(with_screen=False), recording.expected
+    assert agent.state == "unknown" or agent.group is recording.agent().group
+    assert agent.tool in (None, expected.get("tool"))
+    if "tool_args_summary" in expected:
+        assert agent.tool_args_summary in (None, expected["tool_args_summary"])
+
+
+def test_only_an_agent_in_a_turn_ever_stalls(recording):
+    is_in_turn = recording.observe().is_in_turn
+    assert (recording.agent(later=86400).state == "stalled") == is_in_turn
+
+
+def test_observing_writes_nothing_and_a_process_keeps_its_session(recording, tmp_path):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+
+    before = files()
+    assert recording.observe() == recording.observe()
+    assert recording.find() <= {recording.session}
+    assert files() == before

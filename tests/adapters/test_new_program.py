@@ -1,0 +1,66 @@
+"""A new program is a new folder under adapters/, and nothing else."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tmux_lookout
+from rig import until
+
+# Prints each line that it is sent, with escape sequences.
+TOY = ("sh", "-c", 'stty -echo; while read -r line; do printf "$line\\n"; done')
+
+
+@pytest.fixture
+def toys(tmux):
+    package = tmux.root / "installed/tmux_lookout"
+    shutil.copytree(Path(tmux_lookout.__file__).parent, package)
+    (package / "adapters/toy").mkdir()
+    (package / "adapters/toy/__init__.py").touch()
+    shutil.copy(Path(__file__).parent / "toy/adapter.py", package / "adapters/toy")
+    tmux.env["PYTHONPATH"] = str(package.parent)
+    tmux.tmux("set", "-g", "@lookout-alert-after", "0")
+    tmux.tmux("set", "-g", "@lookout-alert", "command")
+    tmux.tmux("set", "-g", "@lookout-alert-command", "cat >> ~/alerts")
+    return tmux
+
+
+def new_toy(box, *arguments):
+    pane, pid = box.tmux("neww", "-dPF", "#{pane_id} #{pane_pid}", *TOY, *arguments).split()
+    return pane, int(pid), lambda line: box.tmux("send-keys", "-t", pane, line, "Enter")
+
+
+def test_a_program_known_by_its_process_and_screen_has_all_that_the_core_gives(toys):
+    claude = toys.agent("api", "busy")
+    toys.lookout("start")
+    client = toys.attach()
+    pane, pid, draw = new_toy(toys, "--toy")
+    draw("thinking")
+    client.shows("● 2")
+    draw("run deploy --token abc123? [y/n]")
+    client.shows("sh: deploy --token [masked]")
+    record = toys.record(pid, program="toy", state="awaiting_permission", pane=pane)
+    alerts = toys.home / "alerts"
+    assert json.loads(until(lambda: alerts.exists() and alerts.read_text())) == record
+    assert json.loads((toys.state_dir / f"agents/{pid}.json").read_text()) == record
+    client.press("A")
+    client.until(lambda: toys.pane_of(client) == pane)
+    client.press("G")
+    draw("finished")
+    toys.record(pid, group="done")
+    toys.tmux("kill-pane", "-t", pane)
+    until(lambda: [record["pid"] for record in toys.records()] == [claude.pid])
+
+
+def test_a_program_is_found_by_its_title_with_and_without_a_watcher(toys):
+    pane, pid, draw = new_toy(toys)
+    toys.lookout("start")
+    assert toys.records() == []
+    draw(r"\033]2;toy: first\007thinking")
+    toys.expect("#{E:@lookout-state}", "generating", pane)
+    draw(r"\033]2;toy: second\007thinking")
+    toys.expect("#{m:*second*,#{E:@lookout-label}}", "1", pane)
+    toys.lookout("stop")
+    toys.record(pid, program="toy", name="second", state="generating")

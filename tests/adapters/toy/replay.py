@@ -1,0 +1,2 @@
+def replay(recording, home, process):
+    """The toy writes no files."""
