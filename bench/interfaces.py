@@ -8,6 +8,7 @@ import time
 
 from bench.measure import against, by_size, median, timed, to_screen
 from bench.office import Office
+from rig.network import only_loopback
 from rig.sandbox import LOOKOUT
 from scenarios.claude import driver
 from tmux_lookout.adapters.claude import versions
@@ -154,7 +155,10 @@ def keys(office, agent, size):
 def listing(office):
     claude = driver.install(versions.TESTED[-1])
     quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    theirs = median(9, lambda _: timed(lambda: office.run(claude, "agents", "--json", env=quiet)))
+    with only_loopback():
+        theirs = median(
+            9, lambda _: timed(lambda: office.run(claude, "agents", "--json", env=quiet))
+        )
     ours = median(9, lambda _: command(office, "list", "--json"))
     return {
         "`list`": median(5, lambda _: command(office, "list")),

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from scenarios.claude.driver import NPM, Stage
+from rig.network import only_loopback
+from scenarios.claude.driver import NPM, Stage, install
 from scenarios.claude.witness import COLUMNS, Witness
 from tests.conftest import box  # noqa: F401
 from tmux_lookout.adapters.claude.versions import TESTED
@@ -22,7 +23,8 @@ def version(request):
 @pytest.fixture
 def stage(version, box):  # noqa: F811
     """A stock tmux server in which `claude` is the real program. Lookout is not started."""
-    with Stage(box.serve(columns=110, rows=40), version) as stage:
+    install(version)
+    with only_loopback(), Stage(box.serve(columns=110, rows=40), version) as stage:
         yield stage
 
 
