@@ -11,7 +11,9 @@ _LOOP, _FOLDERS = "tmux_lookout.monitor.loop", "tmux_lookout.monitor.folders"
 AT_REST = {
     "`stat` calls stand in for the ticks": f"{_LOOP}._CALM_AFTER = 1e9",
     "Idle agents are checked 20 at a time": f"{_LOOP}._IDLE_CHECKED_AT_ONCE = 10**6",
-    "A pane is captured only after output": "tmux_lookout.monitor.screens.may_have_output = lambda *_: True",
+    "A pane is captured only after output": (
+        "tmux_lookout.monitor.screens.may_have_output = lambda *_: True"
+    ),
     "Panes are listed only after a change": (
         "tmux_lookout.watcher.hooked.layout.glance = "
         "lambda *a, glance=tmux_lookout.tmux.layout.glance: (None, *glance(*a)[1:])"

@@ -27,3 +27,12 @@ def test_a_first_transcript_that_is_late_gives_no_false_done(client, tmux):
     agent.fail("server_error", 500)
     until(lambda: events[-1].get("state") == "failed")
     assert "idle_repl" not in str(events)
+
+
+def test_a_transcript_in_an_unusual_folder_is_read_as_soon_as_it_is_written(client, tmux):
+    (tmux.config_dir / "projects/elsewhere").mkdir(parents=True)
+    agent = tmux.agent("api", "busy", where=("split-window", "-d", "-t", "%0"))
+    client.shows("● working")
+    agent.fields["cwd"] = "elsewhere"
+    agent.call("Bash", {"command": "make"})
+    client.shows("Bash: make")

@@ -411,7 +411,7 @@ def test_the_c_locale(box):
     box.env["LC_ALL"] = "C"
     box.serve().agent("café", "waiting")
     box.lookout("start")
-    box.terminal("tmux", "-u", "attach").shows("◆ 1 café main:1.0")
+    box.terminal("tmux", "-u", "attach").shows("◆ 1 waiting  café main:1.0")
     assert "café" in box.lookout().stdout
 
 

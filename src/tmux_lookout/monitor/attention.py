@@ -47,7 +47,9 @@ class Attention:
                 self._note(stay.client.pane, key_at)
             if stay is None or stay.client.pane != client.pane:
                 # tmux moves a client when its pane closes, and a script may move a forgotten one.
-                is_by_user = now < client.active_at + LOOKING_FOR and (not old or old.pane in panes)
+                # It does not time the keys of a control-mode client such as iTerm2.
+                is_in_use = client.is_control or now < client.active_at + LOOKING_FOR
+                is_by_user = is_in_use and (old is None or old.pane in panes)
                 stay = _Stay(client, now, now if is_by_user and self.read_at else 0.0)
             stay.client, stay.acted_at = client, max(stay.acted_at, key_at)
             self._stays[pid] = stay

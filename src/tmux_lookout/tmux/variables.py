@@ -13,9 +13,8 @@ STEADY = "LOOKOUT_STEADY"  # set once it has run for a while
 
 # What one watcher leaves for the next.
 SINCE = "LOOKOUT_SINCE"  # when watching began
-ALERTED = "LOOKOUT_ALERTED"  # what began before this time has had its alert
 FOLDERS = "LOOKOUT_FOLDERS"  # the agents' config folders
-MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen or snoozed
+MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen, snoozed or alerted
 
 # Between tmux's hooks and the watcher.
 NEWS = "LOOKOUT_NEWS"  # the changes and requests that the watcher has yet to read

@@ -22,24 +22,25 @@ from tmux_lookout.restore.recorder import Recorder
 from tmux_lookout.tmux import options
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
+from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SINCE, STATE_TITLES
 from tmux_lookout.tmux.wiring import hooks
 from tmux_lookout.watcher import build, saved_state
 from tmux_lookout.watcher.hooked import HookedReader, sign_of_life
-from tmux_lookout.watcher.requests import Wishes
+from tmux_lookout.watcher.requests import Requests
 from tmux_lookout.watcher.saved_state import Saved
-from tmux_lookout.watcher.tmux_sync import Guest
+from tmux_lookout.watcher.tmux_sync import TmuxSync
 
 
 class Watcher:
     """`variables` are tmux's hidden ones, which hold what an earlier watcher has left."""
 
     def __init__(self, server: Server, variables: Mapping[str, str]) -> None:
-        settings, since = options.read(server), float(variables["LOOKOUT_SINCE"])
+        settings, since = options.read(server), float(variables[SINCE])
         by_variable = saved_state.agents(variables)
         saved = list(filter(None, by_variable.values()))
         self._server = server
         self._build = build.fingerprint()
-        self._sync = Guest(server, settings, partial(self._post, self._configure))
+        self._sync = TmuxSync(server, settings, partial(self._post, self._configure))
         self._monitor = monitor = Monitor(
             HookedReader(server, self._sync.rewire),
             settings,
@@ -56,7 +57,7 @@ class Watcher:
         self._schedule = Schedule(since, {each.key: each.alerted for each in saved if each.alerted})
         self._alerter = Alerter(server, claims, self._schedule)
         self._service = Service(server.socket, partial(self._post, self._take_request))
-        self._key_requests = Wishes(server, monitor)
+        self._key_requests = Requests(server, monitor)
         self._recorder = Recorder(server)
         self._fleet = Fleet(server.socket, monitor.post, monitor.put)
         self._fleet.configure(settings)
@@ -98,7 +99,7 @@ class Watcher:
             self._absent = self._fleet.absent
             self._service.publish(changes, self._absent)
             lost = [host for host, absence in self._absent.items() if absence.is_lost]
-            display.put("LOOKOUT_LOST", render.lost_hosts(lost, monitor.settings))
+            display.put(LOST, render.lost_hosts(lost, monitor.settings))
         display.update(changes, monitor.layout)
         self._schedule.update(changes, first=first)
         clients = monitor.layout.clients
@@ -156,7 +157,7 @@ class Watcher:
         clients = {str(client.pid): client for client in self._monitor.layout.clients}
         for request, _, pid in (word.partition("/") for word in news):
             if pid in clients:
-                self._key_requests.grant(request, clients[pid])
+                self._key_requests.handle(request, clients[pid])
 
     def _take_request(self, reader: Reader) -> None:
         """Acts now, and answers once the outcome is published."""
@@ -189,5 +190,5 @@ def _title_patterns() -> dict[str, str | None]:
     of_state = [adapter for adapter in titled if adapter.title_tells_state]
     return {
         name: "|".join(f"({adapter.title})" for adapter in chosen) or None
-        for name, chosen in (("LOOKOUT_FIRST_TITLES", titled), ("LOOKOUT_STATE_TITLES", of_state))
+        for name, chosen in ((FIRST_TITLES, titled), (STATE_TITLES, of_state))
     }

@@ -8,12 +8,13 @@ from tmux_lookout.monitor.tmux_reader import TmuxReader
 from tmux_lookout.tmux import layout, wiring
 from tmux_lookout.tmux.layout import Client, Layout
 from tmux_lookout.tmux.server import Server, set_variable
+from tmux_lookout.tmux.variables import FRESH_UNTIL, STEADY
 
 _STEADY_AFTER = 20
 
 
 def sign_of_life() -> tuple[str, str]:
-    return "LOOKOUT_FRESH_UNTIL", str(int(time.time() + PRESUMED_STOPPED_AFTER))
+    return FRESH_UNTIL, str(int(time.time() + PRESUMED_STOPPED_AFTER))
 
 
 class HookedReader(TmuxReader):
@@ -33,7 +34,7 @@ class HookedReader(TmuxReader):
         if if_changed and self._layout:
             alive = [set_variable(*sign_of_life())]
             if time.monotonic() > self._steady_at:
-                alive.append(set_variable("LOOKOUT_STEADY", "1"))
+                alive.append(set_variable(STEADY, "1"))
             outline, clients, fingerprint = layout.glance(self.server, *alive, wiring.FINGERPRINT)
             if fingerprint != self._wiring:
                 self._wiring = fingerprint

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import psutil
 
+from tmux_lookout import adapters
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc import client
 from tmux_lookout.model.finding import Finding, Grade
@@ -32,7 +33,6 @@ _PASSED_ON = (
     "PATH",
     "HOME",
     "XDG_STATE_HOME",
-    "CLAUDE_CONFIG_DIR",
     "LOOKOUT_STALL_AFTER",
     "PYTHONPATH",
     "DBUS_SESSION_BUS_ADDRESS",
@@ -94,7 +94,8 @@ def _running_build(server: Server) -> str | None:
 def _launch(server: Server) -> None:
     board = (*_PYTHON, "tmux_lookout", "-S", server.socket, "board", "--popup")
     supervision.set_board(server, board)
-    environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    names = {*_PASSED_ON, *(adapter.folder_variable for adapter in adapters.installed().values())}
+    environment = {name: value for name, value in os.environ.items() if name in names}
     supervision.launch(server, (*_PYTHON, _MODULE, server.socket), environment)
     deadline = time.monotonic() + _STARTS_WITHIN
     for attempt in itertools.count(1):
@@ -108,13 +109,16 @@ def _launch(server: Server) -> None:
 def _end_watcher(server: Server) -> None:
     if pid := supervision.withdraw(server):
         with contextlib.suppress(*processes.UNREADABLE):
-            _end(psutil.Process(pid), server.socket)
+            _end(psutil.Process(pid), server)
     files.remove(paths.watcher_socket(server.socket))
     hooks.end_waiting(server)
 
 
-def _end(process: psutil.Process, socket: str) -> None:
-    if {_MODULE, socket} <= set(process.cmdline()):  # or its pid has been reused
+def _end(process: psutil.Process, server: Server) -> None:
+    # Its pid may have been reused. If its command cannot be read, its ancestry has to do.
+    command = processes.Process(process.pid).command()
+    is_under_tmux = server.expand("#{pid}") in map(str, processes.lineage(process.pid))
+    if is_under_tmux if command is None else {_MODULE, server.socket} <= set(command):
         process.terminate()
         process.resume()
         try:

@@ -3,12 +3,11 @@
 import contextlib
 import threading
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Protocol
 
 from tmux_lookout.actions.jump import jump
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.model import wording
-from tmux_lookout.model.record import QUEUED_GROUPS, Entry, Key, State, in_queue_order
+from tmux_lookout.model.record import Entry, Key, State, in_queue_order
 from tmux_lookout.outputs import picker
 from tmux_lookout.outputs.display import ticket_name
 from tmux_lookout.tmux import navigation
@@ -72,32 +71,3 @@ def _owner(found: list[Entry], otherwise: str) -> Entry:
     if not found:
         raise LookoutError(otherwise)
     return max(found, key=lambda entry: entry.owns_pane)
-
-
-class Wishes:
-    """Fits today's Monitor to `Agents`."""
-
-    def __init__(self, server: Server, monitor: Any) -> None:
-        self._monitor = monitor
-        self.grant = Requests(server, self).handle
-
-    @property
-    def entries(self) -> Any:
-        return self._monitor.picture.entries
-
-    @property
-    def settings(self) -> Any:
-        return self._monitor.scene.settings
-
-    def dismiss(self, key: Key) -> None:
-        self._monitor.scene.dismiss(key[1])
-
-    def snooze(self, key: Any, snoozed: bool) -> None:
-        entry = key if isinstance(key, Entry) else self.entries[key]
-        if snoozed and entry.agent.group not in QUEUED_GROUPS:
-            raise LookoutError(
-                f"{wording.name(entry.agent)} is not in the queue: nothing to snooze"
-            )
-        if self._monitor.picture.is_elsewhere(entry.key):
-            raise LookoutError("that agent is in another tmux server: name it with -S or -L")
-        self._monitor.picture.snooze(entry.key, snoozed)

@@ -8,8 +8,8 @@ import msgspec
 
 from tmux_lookout.model.record import Episode, Key
 from tmux_lookout.monitor.tracker import Memory
+from tmux_lookout.tmux.variables import FOLDERS, MEMORY
 
-_PREFIX, _FOLDERS = "LOOKOUT_MEMORY_", "LOOKOUT_FOLDERS"
 _MAX_BYTES = 8000
 
 
@@ -23,13 +23,13 @@ class Saved(msgspec.Struct, omit_defaults=True):
 
     def as_variable(self) -> tuple[str, str | None]:
         host, pid = self.key
-        name = f"{_PREFIX}{pid}" + (f"_{zlib.crc32(host.encode())}" if host else "")
+        name = f"{MEMORY}{pid}" + (f"_{zlib.crc32(host.encode())}" if host else "")
         return name, _encoded(self) if self.memory or self.snooze or self.alerted else None
 
 
 def agents(variables: Mapping[str, str]) -> dict[str, Saved | None]:
     """By the variable's name. None for one that this version cannot read."""
-    saved: dict[str, Saved | None] = {name: None for name in variables if name.startswith(_PREFIX)}
+    saved: dict[str, Saved | None] = {name: None for name in variables if name.startswith(MEMORY)}
     for name in saved:
         with contextlib.suppress(msgspec.DecodeError):
             saved[name] = msgspec.json.decode(variables[name], type=Saved)
@@ -38,12 +38,12 @@ def agents(variables: Mapping[str, str]) -> dict[str, Saved | None]:
 
 def folders(variables: Mapping[str, str]) -> list[tuple[str, str]]:
     with contextlib.suppress(msgspec.DecodeError):
-        return msgspec.json.decode(variables.get(_FOLDERS, ""), type=list[tuple[str, str]])
+        return msgspec.json.decode(variables.get(FOLDERS, ""), type=list[tuple[str, str]])
     return []
 
 
 def folders_as_variable(named: Iterable[tuple[str, str]]) -> tuple[str, str | None]:
-    return _FOLDERS, _encoded(sorted(each for each in named if each[1].isprintable()))
+    return FOLDERS, _encoded(sorted(each for each in named if each[1].isprintable()))
 
 
 def _encoded(value: object) -> str | None:

@@ -95,6 +95,3 @@ class TmuxSync:
             logging.warning(problem)
         self._problems = problems
         return True
-
-
-Guest = TmuxSync

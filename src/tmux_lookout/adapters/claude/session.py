@@ -36,15 +36,15 @@ class ClaudeSession:
         self.key_written_at = key_written_at
         self.file: PidFile | None = None
         self.file_lost_at: float | None = None
-        self._transcript: Transcript | None = None
+        self.transcript: Transcript | None = None
         self._read_screen = functools.lru_cache(maxsize=1)(read_screen)
 
     def take(self, config_dir: str, file: PidFile) -> None:
         old = self.file and (self.config_dir, self.file.session_id)
         if old != (config_dir, session_id := file.session_id):
-            self._transcript = None
+            self.transcript = None
             if session_id:
-                self._transcript = Transcript(Path(config_dir), session_id, file.cwd)
+                self.transcript = Transcript(Path(config_dir), session_id, file.cwd)
         self.config_dir, self.file, self.file_lost_at = config_dir, file, None
         self.history = self.history.after(file, time.time())
 
@@ -59,7 +59,7 @@ class ClaudeSession:
         if self.file is None and not (self.key_written_at and view.is_alive):
             return None
         file = self.file or PidFile(cwd=self.process.cwd() if self.process else None)
-        activity = self._transcript.read() if self._transcript and file.is_agent else None
+        activity = self.transcript.read() if self.transcript and file.is_agent else None
         is_detached = file.kind in ("bg", "daemon", "daemon-worker")
         return Observation(
             status=classify(self._evidence(file, activity, view.screen, now), now),

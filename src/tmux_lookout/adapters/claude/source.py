@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from math import inf
 
 from tmux_lookout.adapters.base import Session, Source, Watch
 from tmux_lookout.adapters.claude import folders, history, jobs, pidfile, versions
@@ -42,7 +43,10 @@ class ClaudeSource(Source):
         if path is None:
             return list(self._sessions.values())
         match = _SESSION_IN_PATH.match(path, len(folder))
-        return [s for s in self._sessions.values() if match and s.history.session_id == match[1]]
+        found = [s for s in self._sessions.values() if match and s.history.session_id == match[1]]
+        for transcript in filter(None, (session.transcript for session in found)):
+            transcript.searched_at = -inf  # if it was missing, it may be there now
+        return found
 
     def on_process(self, process: processes.Process, title: str) -> Iterable[Session]:
         job_id = process.pid not in self._sessions and jobs.attached_by(process.command() or [])

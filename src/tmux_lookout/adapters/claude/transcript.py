@@ -49,7 +49,7 @@ class Transcript:
         self._name = f"{session_id}.jsonl" if is_plain_name(session_id) else None
         slug = re.sub("[^A-Za-z0-9]", "-", cwd or "")
         self._usual_path = f"{self._projects}/{slug}/{self._name}"
-        self._searched_at = float("-inf")
+        self.searched_at = float("-inf")
         self._main: Tail[Conversation] | None = None
         self._subagents: dict[str, tuple[Tail[Conversation], Call]] = {}
 
@@ -91,9 +91,9 @@ class Transcript:
             return None
         if os.path.isfile(self._usual_path):
             return self._usual_path
-        if time.monotonic() < self._searched_at + _SEARCH_EVERY:
+        if time.monotonic() < self.searched_at + _SEARCH_EVERY:
             return None
-        self._searched_at = time.monotonic()
+        self.searched_at = time.monotonic()
         with contextlib.suppress(OSError):
             paths = (f"{self._projects}/{slug}/{self._name}" for slug in os.listdir(self._projects))
             return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=None)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 import uuid
 from datetime import UTC, datetime
@@ -38,7 +39,7 @@ class SimulatedAgent:
 
     @property
     def transcript(self) -> Path:
-        slug = "".join(c if c.isalnum() else "-" for c in self.fields["cwd"])
+        slug = re.sub("[^A-Za-z0-9]", "-", self.fields["cwd"])
         return self.config_dir / "projects" / slug / f"{self.fields['sessionId']}.jsonl"
 
     def ask_trust(self) -> None:
