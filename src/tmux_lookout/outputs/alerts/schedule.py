@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tmux_lookout.model.presence import Presence
 from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Episode, Key, Kind
+from tmux_lookout.model.times import CLAIMED_WITHIN
 
 # Alerts that fall due within _BURST of the first go out together, _PAUSE after the last of them.
 _BURST, _PAUSE = 1.0, 0.15
@@ -67,6 +68,8 @@ class Schedule:
         self._put_off_until = inf
         for key, (entry, _, entered_at) in list(self._put_off.items()):
             acted_at, looking_until = presence(entry)
+            if not entry.counted:  # another watcher may be about to find it in one of its panes
+                looking_until = entered_at + CLAIMED_WITHIN
             if acted_at < entered_at and time.time() < looking_until:
                 self._put_off_until = min(self._put_off_until, looking_until)
                 continue
