@@ -23,10 +23,10 @@ from tmux_lookout.tmux.server import Server
 _writing = threading.Lock()
 
 
-def stream(tmux_socket: str) -> None:
-    """Everybody, then each change, until the input closes."""
+def stream(tmux_socket: str, since: float | None = None) -> None:
+    """Everybody, then each change, until the input closes. Turns that ended after `since` are news."""
     _greet(tmux_socket)
-    news = feed.Feed(tmux_socket, with_hosts=False)
+    news = feed.Feed(tmux_socket, with_hosts=False, since=since)
     for index, changes in enumerate(news):
         messages = [
             wire.Put(bounded(entry)) if entry else wire.Gone(pid)

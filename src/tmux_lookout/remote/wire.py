@@ -50,7 +50,6 @@ class Result(Struct, tag=True):
     text: str
 
 
-Call = Order
 Message = Hello | Put | Gone | Beat | Result
 decode = msgspec.json.Decoder(Message).decode
 encode = msgspec.json.Encoder().encode_lines
