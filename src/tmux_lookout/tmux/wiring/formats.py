@@ -105,7 +105,7 @@ def place(server: Server, show: Collection[str]) -> bool:
     # What still differs may be set on a session or a window of its own.
     edits += edit(list(_differing(server, wanted)))
     edits += _make_room(server, SLOTS[0] in wanted)
-    server.run(set_variable("LOOKOUT_LINE", _segment_line(options) if show else None))
+    server.run(set_variable("LOOKOUT_LINE", _line_to_measure(server, options) if show else None))
     return any(edits)
 
 
@@ -135,15 +135,14 @@ def _wanted(options: str, show: Collection[str]) -> list[Slot]:
     return [slot for slot in SLOTS if slot.part in show and slot.format not in options]
 
 
-def _segment_line(options: str) -> str | None:
-    """Which line of a status of several holds the segment."""
-    side = (
-        "left" if re.search("^status-left .*@lookout-segment", options, re.MULTILINE) else "right"
-    )
-    for holder in ("@lookout-segment", f"status-{side}[^-]"):
-        if found := re.search(rf"^status-format\[(\d)\] .*{holder}", options, re.MULTILINE):
-            return found[1]
-    return None
+def _line_to_measure(server: Server, options: str) -> str:
+    """The status-format that holds the segment, less its styles, which take time but no room."""
+    lines = server.run(("show-options", "-gv", "status-format"))
+    is_left = re.search("^status-left .*@lookout-segment", options, re.MULTILINE)
+    holders = ("@lookout-segment", "status-left[^-]" if is_left else "status-right[^-]", "")
+    line = next((line for holder in holders for line in lines if re.search(holder, line)), "")
+    # tmux 3.6 and 3.7 get loop_last_flag wrong inside another loop.
+    return re.sub(_STYLE, "", line).replace("loop_last_flag", "window_end_flag")
 
 
 class _Setting(NamedTuple):
