@@ -29,7 +29,7 @@ def stream(tmux_socket: str, since: float | None = None) -> None:
     news = feed.Feed(tmux_socket, with_hosts=False, since=since)
     for index, changes in enumerate(news):
         messages = [
-            wire.Put(bounded(entry)) if entry else wire.Gone(pid)
+            wire.Put(entry) if entry else wire.Gone(pid)
             for (host, pid), entry in changes.items()
             if host is None
         ]

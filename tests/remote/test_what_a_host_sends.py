@@ -45,17 +45,27 @@ def test_text_stays_text_and_is_cut_to_size(here, far):
     assert here.format("#{E:@lookout-state}", "%0") == ""
 
 
+def test_a_record_of_another_version_is_taken_for_what_can_be_understood(here, far):
+    bare = {"type": "Put", "entry": {"agent": {"pid": 9, "state": "generating"}}}
+    newer = put(pid=8, state="dreaming", kind="cloud", dialog={"id": 1}, schema=2, mood="good")
+    sends(here, far, put(program="x" * 5000), newer, json.dumps(bare), '{"type":"Put","entry":{}}')
+    here.lookout("start")
+    here.record(7, state="awaiting_permission", program="x" * 1023 + "…", description=None)
+    here.record(8, state="unknown", group="waiting", name="api", kind=None, dialog=None)
+    here.record(9, state="generating", group="working", name=None)
+    assert (len(here.records()), here.lookout("list").stderr) == (3, "")
+
+
 @pytest.mark.parametrize(
     ("lines", "greeting", "cause"),
     [
         (["x" * 2_000_000], "lookout-relay 1", "a line of over 1 MiB"),
         (["motd " * 100] * 3000, "", "no greeting"),
         ([], "lookout-relay 2", "another protocol"),
-        ([put(state="dreaming")], "lookout-relay 1", "cannot read"),
         (["[" * 100_000], "lookout-relay 1", "cannot read"),
         ([put(pid=pid) for pid in range(1, 2002)], "lookout-relay 1", "over 2000 agents"),
     ],
-    ids=["long line", "no greeting", "protocol", "state", "nesting", "crowd"],
+    ids=["long line", "no greeting", "protocol", "nesting", "crowd"],
 )
 def test_a_host_that_makes_no_sense_is_lost_and_says_why(here, far, lines, greeting, cause):
     sends(here, far, *lines, greeting=greeting)

@@ -141,6 +141,16 @@ Changes = dict[Key, Entry | None]
 """The new entries; None for one that has gone."""
 
 
+def usual_group(state: State) -> Group:
+    """The group of an agent in that state, when nothing more is known of it."""
+    if state.startswith("awaiting_"):
+        return Group.WAITING
+    if state in (State.STALLED, State.FAILED, State.CRASHED):
+        return Group.TROUBLE
+    is_working = state in (State.GENERATING, State.EXECUTING_TOOL, State.BACKGROUND_SHELL)
+    return Group.WORKING if is_working else Group.IDLE
+
+
 def apply_changes(entries: dict[Key, Entry], news: Changes) -> Changes:
     """Brings `entries` up to date, and returns the part of `news` that really changed it."""
     changes = {key: entry for key, entry in news.items() if entry != entries.get(key)}

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tmux_lookout.adapters.base import Observation, Status
-from tmux_lookout.model.record import Agent, Entry, Group, Kind, State
+from tmux_lookout.model.record import Agent, Entry, Group, Kind, State, usual_group
 from tmux_lookout.system.secrets import mask
 from tmux_lookout.tmux.layout import Pane
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
-_WORKING = (State.GENERATING, State.EXECUTING_TOOL, State.BACKGROUND_SHELL)
-_IN_TROUBLE = (State.STALLED, State.CRASHED)
 
 
 class Facts(Struct, kw_only=True):
@@ -109,12 +107,8 @@ def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[S
 
 
 def _group(status: Status, kind: Kind | None, seen_at: float, watched_since: float) -> Group:
-    if status.state.startswith("awaiting_"):
-        return Group.IDLE if status.is_users_own else Group.WAITING
-    if status.state is State.FAILED:
-        return Group.IDLE if seen_at > (status.since or 0) else Group.TROUBLE
-    if status.state in _IN_TROUBLE:
-        return Group.TROUBLE
+    if status.is_users_own or (status.state is State.FAILED and seen_at > (status.since or 0)):
+        return Group.IDLE
     if status.finished_at > max(watched_since, seen_at) and kind is not Kind.HEADLESS:
         return Group.DONE
-    return Group.WORKING if status.state in _WORKING else Group.IDLE
+    return usual_group(status.state)

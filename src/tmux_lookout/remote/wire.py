@@ -1,12 +1,12 @@
 """What two lookouts say to each other over ssh: a greeting, then JSON lines."""
 
 import os
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from tmux_lookout.model.record import Entry
+from tmux_lookout.remote.bounds import bounded
 
 GREETING = b"lookout-relay "
 """Starts the first line that is ours. What a login prints comes before it."""
@@ -23,7 +23,12 @@ class Hello(Struct, tag=True):
 
 
 class Put(Struct, tag=True):
-    entry: Entry
+    """Its entry is bounded by the sender, so that the line fits, and again by the receiver."""
+
+    entry: Any
+
+    def __post_init__(self) -> None:
+        self.entry = bounded(self.entry)
 
 
 class Gone(Struct, tag=True):
