@@ -110,15 +110,16 @@ class Stage:
         return found
 
     def close(self):
-        # The daemon of background jobs leaves the pane's process tree. Only a process that this
-        # stage started has the address of its API.
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
-                environment = process.environ()
-                is_ours = environment.get("HOME") == str(self.box.home)
-                if is_ours and environment.get("ANTHROPIC_BASE_URL") == self.api.url:
-                    process.kill()
+        self.end_agents()
         self.api.close()
+
+    def end_agents(self):
+        """Kills each Claude Code with the sandbox's home. Background jobs are in no pane."""
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                is_claude = Path(process.exe()).is_relative_to(CACHE.resolve())
+                if is_claude and process.environ().get("HOME") == str(self.box.home):
+                    process.kill()
 
 
 class Claude:
