@@ -1,8 +1,12 @@
+import os
 import shutil
+import signal
 
 import psutil
+import pytest
 
 from rig import until
+from rig.needs import missing
 from scenarios.claude.driver import PATIENCE, Claude
 from scenarios.claude.fake_api import Reply, bash
 
@@ -26,9 +30,9 @@ def kill_server(box):
     until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
 
 
-def restored(stage):
+def restored(stage, *flags):
     """The agents by session id, after a restore."""
-    stage.box.lookout("restore")
+    stage.box.lookout("restore", *flags)
     found = {}
     for record in stage.box.records():
         assert record["session_id"] not in found
@@ -119,3 +123,126 @@ def test_it_comes_back_with_its_own_config_folder_and_its_name(stage):
     claude = restored(stage)[session_id]
     claude.shows("At work.")
     claude.record(name="billing")
+
+
+def held_back(stage, session_id):
+    """What a restore says, which must start nothing and go on remembering it."""
+    done = stage.box.lookout("restore", check=False)
+    assert done.returncode == 1, done
+    assert f"lookout restore --anyway {session_id}" in done.stderr
+    assert session_id in remembered(stage.box)
+    assert session_id not in [record["session_id"] for record in stage.box.records()]
+    return done.stderr
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can be sure to make namespaces")
+def test_one_from_a_sandbox_is_held_back_until_it_is_asked_for(stage):
+    box, folder = stage.box, stage.folder("api")
+    box.lookout("start")
+    bwrap = shutil.which("bwrap", path=os.defpath) or missing("bwrap")
+    claude = stage.shell("api")
+    wrapper = f"{bwrap} --dev-bind / / --ro-bind {folder} {folder}"
+    claude.keys(f"{wrapper} claude --permission-mode manual", "Enter")
+    session_id = talk(claude.find().ready(), "Confined.")
+    kill_server(box)
+    assert "mount namespace" in held_back(stage, session_id)
+    restored(stage, "--anyway", session_id)[session_id].shows("Confined.")
+
+
+def test_one_with_its_own_endpoint_is_held_back_until_the_pane_has_that_too(stage):
+    box, shim = stage.box, stage.box.bin / "claude"
+    box.lookout("start")
+    own = stage.api.url.replace("127.0.0.1", "localhost")
+    default = f"${{ANTHROPIC_BASE_URL:-{stage.api.url}}}"
+    shim.write_text(shim.read_text().replace(stage.api.url, default))
+    claude = stage.shell("api")
+    claude.keys(f"export ANTHROPIC_BASE_URL={own}", "Enter")
+    session_id = talk(claude.launch().ready(), "Elsewhere.")
+    kill_server(box)
+    assert "another ANTHROPIC_BASE_URL" in held_back(stage, session_id)
+    box.serve().tmux("setenv", "-g", "ANTHROPIC_BASE_URL", own)
+    restored(stage)[session_id].shows("Elsewhere.")
+
+
+@pytest.mark.parametrize("is_swept", [False, True], ids=["pid file left", "pid file swept"])
+def test_a_mode_that_shift_tab_chose_before_a_kill_is_not_widened(stage, is_swept):
+    stage.box.lookout("start")
+    claude = stage.start("api", mode="acceptEdits")
+    session_id = talk(claude, "Editing.")
+    claude.until(lambda: '"last-prompt"' in claude.transcript.read_text())
+    claude.keys("BTab")
+    claude.shows("plan mode on")
+    os.kill(claude.pid, signal.SIGKILL)
+    kill_server(stage.box)
+    if is_swept:
+        (stage.box.config_dir / f"sessions/{claude.pid}.json").unlink()
+    restored(stage)[session_id].shows("plan mode on")
+
+
+def test_hidden_flags_are_known_and_an_orderly_exit_keeps_the_mode(stage):
+    stage.box.lookout("start")
+    hidden = ("--teammate-mode", "tmux", "--init", "--enable-auto-mode", "--channels", "server:a")
+    claude = stage.start("api", *hidden, "--rc", mode="acceptEdits")
+    session_id = talk(claude, "Hidden.")
+    kill_server(stage.box)
+    claude = restored(stage)[session_id]
+    claude.shows("accept edits on")
+    flags = psutil.Process(claude.pid).cmdline()[5:]
+    assert flags == ["--teammate-mode", "tmux", "--channels", "server:a"]
+
+
+def test_a_token_in_inline_settings_is_not_stored(stage):
+    box = stage.box
+    box.lookout("start")
+    claude = stage.start("api", "--settings", '{"env":{"GITHUB_TOKEN":"Zq7hunter2x"}}')
+    session_id = talk(claude, "Secret.")
+    kill_server(box)
+    assert "--settings may have held a secret" in held_back(stage, session_id)
+    files = [path for path in box.state_dir.rglob("*") if path.is_file()]
+    assert not [path for path in files if "hunter2" in path.read_text()]
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can be sure to make namespaces")
+def test_another_machine_leaves_a_live_conversation_alone(stage):
+    box = stage.box
+    box.lookout("start")
+    session_id = talk(stage.start("api"), "On the first machine.")
+    unshare, mount = (shutil.which(name, path=os.defpath) for name in ("unshare", "mount"))
+    (box.root / "id").write_text("b" * 32)
+    mounts = (
+        f"{mount} --bind {box.root}/id /etc/machine-id && {mount} -t tmpfs a {box.socket.parent}"
+    )
+    script = f"{mounts} && lookout restore && lookout restore --forget"
+    said = box.run(unshare, "-mpf", "--mount-proc", "sh", "-c", script).stdout
+    assert said.count("belongs to another machine") == said.count("Nothing to restore") == 2
+    assert remembered(box) == {session_id}
+
+
+def test_a_parked_conversation_comes_back_with_what_its_job_added(stage):
+    box = stage.box
+    box.lookout("start")
+    claude, witness = stage.start("api"), stage.start("web")
+    session_id, witness_id = talk(claude, "Before."), talk(witness, "Witness.")
+    claude.keys("Left")
+    job_id = claude.until(lambda: claude.file.get("parkedJobId"))
+    job = Claude(stage, claude.pane)
+    job.pid = claude.until(
+        lambda: [f["pid"] for f in stage.pid_files() if f.get("jobId") == job_id]
+    )[0]
+    claude.until(lambda: job.file.get("status") == "idle" and "Before." in claude.screen)
+    claude.keys("Enter")
+    claude.shows("manual mode on")
+    box.tmux("resize-window", "-t", claude.pane, "-x", 100)  # or it may be drawn only in part
+    claude.shows("● Before.")
+    job.play(Reply("After."))
+    claude.until(lambda: job.transcript.exists() and "After." in job.transcript.read_text())
+    witness.say("/exit")
+    until(lambda: witness_id not in remembered(box), PATIENCE)
+
+    kill_server(box)
+    assert f"({session_id}) is running already" in box.lookout("restore").stdout
+    stage.end_agents()
+    job.exited()
+    (claude,) = restored(stage).values()
+    for text in ("Before.", "After.", "plan mode on"):
+        claude.shows(text)

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import psutil
 import pytest
 
 from rig import until
+from rig.needs import missing
 
 # Keeps the files that Claude Code would, and notes how it was started.
 CLAUDE = """
@@ -16,6 +18,9 @@ from pathlib import Path
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 home, variable, words = Path.home(), os.environ.get("CLAUDE_CONFIG_DIR"), sys.argv[1:]
+if words == ["--version"]:
+    print("2.1.358", flush=True)
+    sys.exit()
 if (home / "broken").exists():
     sys.exit("cannot start")
 agent = SimulatedAgent(Path(variable or home / ".claude"), os.getpid(), None, os.getcwd())
@@ -54,19 +59,36 @@ class Desk:
         self.box.serve("set -g @lookout-alert off\n" + conf).lookout("start")
 
     def open(self, folder, *flags, env=(), prompt=True, where=("new-window", "-t", "main:")):
-        """An agent under a shell, once it is remembered. Returns its record."""
+        """An agent's record, once it is remembered. `env` may end with a wrapper's command."""
         (self.box.home / folder).mkdir(exist_ok=True)
         command = shlex.join(["env", *env, "claude", *flags]) + "; exec sh"
         cwd = str(self.box.home / folder).replace("#", "##")
         pane = self.box.tmux(*where, "-d", "-c", cwd, "-PF", "#{pane_id}", "sh", "-c", command)
         if prompt:
             self.say(pane, "hello")
-        stored = until(lambda: self.stored(pane=pane, prompted=prompt, server=self.server))[0]
+        (stored,) = until(
+            lambda: self.stored(pane=pane, prompted=prompt, server=self.server),
+            explain=lambda: f"{self.stored()}\n{self.box.records()}\n{self.box.log()}",
+        )
         return self.box.record(stored["pid"])
 
     @property
     def server(self):
         return self.box.format("#{pid}-#{start_time}")
+
+    def shim(self, script):
+        """Puts a script in the place of `claude`. In it, $real is the program."""
+        path, real = self.box.bin / "claude", self.box.root / "real" / "claude"
+        if not real.exists():
+            real.parent.mkdir()
+            path.rename(real)
+        path.write_text(f"#!/bin/sh\nreal={real}\n{script}\n")
+        path.chmod(0o755)
+
+    def all_files(self):
+        """The text of everything that lookout has written."""
+        files = (path for path in self.box.state_dir.rglob("*") if path.is_file())
+        return "".join(path.read_text() for path in files)
 
     def say(self, pane, line):
         self.box.tmux("send-keys", "-t", pane, line, "Enter")
@@ -117,6 +139,17 @@ def _runs(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@pytest.fixture
+def tool():
+    """Gives a command line the full path of its program, which the sandbox's PATH lacks."""
+
+    def found(line):
+        program, *arguments = shlex.split(line)
+        return [shutil.which(program, path="/usr/bin:/usr/sbin") or missing(program), *arguments]
+
+    return found
 
 
 @pytest.fixture

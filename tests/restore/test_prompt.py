@@ -1,3 +1,4 @@
+import psutil
 import pytest
 
 from rig import until
@@ -21,15 +22,36 @@ def idle(tmux):
         ("printf 'A%s$ ' 1; read x\n", "A1$"),
         ("printf 'A%s$ ' 1; while :; do :; done\n", "A1$"),
         ("exec sh -c \"printf 'A%s$ ' 1; read x\"\n", "A1$"),
+        ("printf 'A%s$ ' 1; read -sn1 x\n", "A1$"),
+        ("read -ep 'Go on'$((1))'? [Y/n] ' x\n", "on1? [Y/n]"),
         ("rm -rf ", "rm -rf"),
         ("true &&\n", "\n>"),
     ],
-    ids=["command", "read", "loop", "script", "half typed", "continued"],
+    ids=["command", "read", "loop", "script", "one key", "question", "half typed", "continued"],
 )
 def test_a_shell_that_is_at_work_or_typed_in_is_not_idle(tmux, idle, keys, shown):
     tmux.tmux("send-keys", "-t", "%1", "-l", keys)
     until(lambda: shown in tmux.tmux("capture-pane", "-pt", "%1"))
     assert not idle()
+
+
+@pytest.mark.parametrize(
+    ("shell", "read"),
+    [("dash -i", "read x"), ("zsh -f", "read -sk1 x"), ("bash --norc", "read -n1 x")],
+)
+def test_a_read_behind_the_very_text_of_the_prompt_is_not_idle(tmux, tool, shell, read):
+    tmux.tmux("new-window", "-d", "-e", "PS1=$ ", *tool(shell))
+    server, process = (
+        Server(str(tmux.socket)),
+        psutil.Process(int(tmux.format("#{pane_pid}", "%1"))),
+    )
+    until(lambda: is_idle(server, "%1"))
+    tmux.tmux("send-keys", "-t", "%1", f"printf 'A%s\\n$ ' 1; {read}", "Enter")
+    until(lambda: "A1\n$" in tmux.tmux("capture-pane", "-pt", "%1"))
+    until(lambda: process.status() == psutil.STATUS_SLEEPING)
+    assert not is_idle(server, "%1")
+    tmux.tmux("send-keys", "-t", "%1", "Enter")
+    until(lambda: is_idle(server, "%1"))
 
 
 @pytest.mark.parametrize(

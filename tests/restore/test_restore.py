@@ -1,14 +1,17 @@
 """`lookout restore` on real tmux, with a small program in Claude Code's place."""
 
+import json
 import os
 import shutil
 import signal
 import stat
+from pathlib import Path
 
 import pytest
 
 from rig import until
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
+from tmux_lookout.restore import store
 
 
 def ids(*records):
@@ -227,7 +230,7 @@ def test_a_damaged_file_is_set_aside_and_reported_and_a_newer_one_is_left(desk):
     desk.crash()
     damaged, newer = desk.folder / "a.json", desk.folder / "b.json"
     damaged.write_bytes(b'{"version": 1, "sess\xff')
-    newer.write_text('{"version": 2}')
+    newer.write_text('{"version": 3}')
     assert f"{damaged} is damaged" in desk.restore("--dry-run", status=1).stderr
     assert damaged.exists()
 
@@ -250,14 +253,55 @@ def test_the_watcher_never_overwrites_a_damaged_file(desk):
     assert str(aside) in desk.restore().stdout
 
 
-def test_a_file_of_version_1_is_understood(desk):
-    box = desk.box
-    SimulatedAgent(box.config_dir, os.getpid(), "api", str(box.home), sessionId="abc").prompt("hi")
+@pytest.fixture
+def version_1(desk):
+    """A file that the last lookout with version 1 wrote, moved to this home. Returns its fields."""
+    text = Path(__file__).with_name("version-1.json").read_text()
+    text = text.replace("/home/dev", str(desk.box.home))
+    text = text.replace("/tmp/tmux-1000/default", str(desk.box.socket))
+    fields = json.loads(text)
     desk.folder.mkdir(exist_ok=True)
-    (desk.folder / "abc.json").write_text(
-        """{"version":1,"session_id":"abc","name":"api","cwd":"HOME","config_dir":"HOME/.claude",
-        "config_variable":null,"flags":["--permission-mode","plan"],"prompted":true,"pid":4242,
-        "process":"4242:1","socket":"SOCKET","server":"99-1700000000","pane":"%7",
-        "target":"main:3.0"}""".replace("HOME", str(box.home)).replace("SOCKET", str(box.socket))
-    )
-    assert desk.restore().stdout == f"resumed api (abc) in main:3.0: {box.home}, plan mode\n"
+    (desk.folder / f"{fields['session_id']}.json").write_text(text)
+    return fields
+
+
+def test_a_file_of_version_1_opens_whole_and_survives_a_rewrite(desk, version_1):
+    (path,) = store.stored_paths()
+    store.pin(store.read(path))
+    (rewritten,) = desk.stored()
+    assert (version_1 | {"version": 2}).items() <= rewritten.items()
+    assert (rewritten["program"], rewritten["machine"]) == ("claude", None)
+
+
+def test_a_file_of_version_1_is_held_back_and_resumes_when_asked_for(desk, version_1):
+    box, session_id, cwd = desk.box, version_1["session_id"], version_1["cwd"]
+    os.makedirs(cwd)
+    SimulatedAgent(box.config_dir, os.getpid(), "api", cwd, sessionId=session_id).prompt("hi")
+    assert f"held back api ({session_id}): an older lookout" in desk.restore(status=1).stderr
+    assert (desk.starts(), desk.stored()) == ({}, [version_1])
+
+    said = desk.restore("--anyway", session_id).stdout
+    assert said == f"resumed api ({session_id}) in main:1.0: {cwd}, plan mode\n"
+    start = desk.starts()[session_id]
+    assert (start["words"][2:], start["config"]) == (version_1["flags"], str(box.config_dir))
+
+
+@pytest.mark.parametrize("method", ["cmdline", "environ"])
+def test_a_process_that_psutil_cannot_read_is_skipped(desk, method):
+    record = desk.open("api")
+    desk.crash()
+    desk.box.customize_python(f"""
+        import psutil
+        real = psutil.Process.{method}
+        def broken(self):
+            if self.name() == "sleep":
+                raise SystemError("returned a result with an exception set")
+            return real(self)
+        psutil.Process.{method} = broken
+    """)
+    desk.serve()
+    unreadable = desk.box.agent("unreadable")
+    unreadable.prompt("hi")
+    until(lambda: desk.stored(name="unreadable", prompted=True, conditions=None))
+    assert desk.restore().stderr == ""
+    assert set(desk.starts()) == ids(record)

@@ -1,4 +1,9 @@
-"""The optional ability to bring a program's conversations back."""
+"""The optional ability to bring a program's conversations back.
+
+The adapter knows the program's flags, variables, modes and files. `restore/` does the rest:
+the store, the panes, and whether the machine, the confinement and the variables are the same.
+A doubt is a reason to hold a conversation back, worded to follow its name: "it ran with ...".
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -20,11 +25,26 @@ class PastSession(Struct, frozen=True, kw_only=True):
     pid: int
 
 
-class Resumption(NamedTuple):
-    """How to resume a conversation: the permission mode that it gets, and the arguments for `env`."""
+class Kept(NamedTuple):
+    """What to store of how an agent was started. It holds no prompt and no secret."""
 
-    mode: str
+    flags: tuple[str, ...] | None
+    config_variable: str | None
+    doubts: Sequence[str]
+
+
+class Resumption(NamedTuple):
+    """How to resume a conversation, with no more freedom than it had."""
+
+    environment: list[str]
+    """Arguments for `env` that select its config folder."""
     command: list[str]
+    """The program and the arguments that name the conversation, as a user would type them."""
+    flags: list[str]
+    mode: str
+    doubts: Sequence[str]
+    note: str = ""
+    """Why the mode may be stricter than it was."""
 
 
 class NothingSaid(Exception):
@@ -32,18 +52,19 @@ class NothingSaid(Exception):
 
 
 class Resuming(Protocol):
-    """What `lookout restore` asks of an adapter."""
+    """What `lookout restore` asks of an adapter. The program must print its `--version`."""
 
-    program_folders: Sequence[str]
-    """Where installers put the program, in case a pane's PATH lacks it."""
+    def program_folders(self) -> Sequence[str]:
+        """Where installers put the program, in case a pane's PATH lacks it."""
 
-    def worth_keeping(
-        self, command: Sequence[str], environment: Mapping[str, str]
-    ) -> tuple[tuple[str, ...] | None, str | None]:
-        """The `flags` and the `config_variable` of an agent that was started so."""
+    def worth_keeping(self, command: Sequence[str], environment: Mapping[str, str]) -> Kept:
+        """Of a live agent that was started so."""
 
-    def open_now(self, sessions: Collection[PastSession]) -> Mapping[int, str | None]:
-        """The session id of each live agent that uses a config folder of theirs, by pid."""
+    def variables(self, environment: Mapping[str, str], cwd: str) -> Mapping[str, str]:
+        """Those that choose the program's account or endpoint, or that limit it."""
+
+    def open_now(self, sessions: Collection[PastSession]) -> Collection[tuple[int, str | None]]:
+        """The pid and the session id of each live agent that uses a config folder of theirs."""
 
     def resumed_by(self, command: Sequence[str]) -> Collection[str]:
         """The session ids that a command line asks to resume."""
@@ -52,4 +73,4 @@ class Resuming(Protocol):
         """Whether its process, which has ended, had no chance to exit in order."""
 
     def resumption(self, session: PastSession) -> Resumption:
-        """Raises NothingSaid, or LookoutError with the reason why it cannot come back."""
+        """Raises NothingSaid, or LookoutError with the reason why it cannot come back at all."""

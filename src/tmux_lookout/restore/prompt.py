@@ -7,6 +7,7 @@ import time
 
 import psutil
 
+from tmux_lookout.system.confinement import program_name
 from tmux_lookout.system.processes import UNREADABLE
 from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import Server
@@ -17,14 +18,17 @@ _STARTS_WITHIN = 5.0
 _SIGNS = "$#%>❯"
 # Ends in a word, has words after the prompt's sign, or continues a command of an earlier line.
 _BEGUN = re.compile(rf"\w$|[{_SIGNS}] +\S(?:.*[^\s{_SIGNS}])? *$|^[a-z ]*> $")
+_QUESTION = re.compile(r"(?:[?:]|\w/\w+[])]) *$")
 
 
 def is_idle(server: Server, pane: str) -> bool:
     cursor = shells.cursor(server, pane)
-    if cursor is None or not cursor.line.strip() or _BEGUN.search(cursor.line):
+    if cursor is None or not cursor.line.strip():
+        return False
+    if _BEGUN.search(cursor.line) or _QUESTION.search(cursor.line):
         return False
     try:
-        return _reads(psutil.Process(cursor.pid), cursor.tty)
+        return _reads(psutil.Process(cursor.pid), cursor)
     except (termios.error, *UNREADABLE):
         return False
 
@@ -41,7 +45,7 @@ def becomes_idle(server: Server, pane: str, pid: int) -> bool:
     return found
 
 
-def _reads(process: psutil.Process, tty: str) -> bool:
+def _reads(process: psutil.Process, cursor: shells.Cursor) -> bool:
     """Whether it is an interactive shell that waits for a command."""
     name, arguments = _name(process), process.cmdline()[1:]
     if name not in _SHELLS:
@@ -53,21 +57,37 @@ def _reads(process: psutil.Process, tty: str) -> bool:
         and child.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     ]
     if arguments[:1] == ["-c"]:  # how tmux starts a default-command
-        return len(running) == 1 and _reads(running[0], tty)
+        return len(running) == 1 and _reads(running[0], cursor)
     has_script = not all(word.startswith("-") for word in arguments)
     if running or has_script or process.status() != psutil.STATUS_SLEEPING:
         return False
-    return name not in _WITH_LINE_EDITOR or _is_raw(tty)
+    return _edits_a_line(cursor.tty) or (
+        name not in _WITH_LINE_EDITOR and _reads_a_whole_line(process.pid, cursor.line)
+    )
 
 
 def _name(process: psutil.Process) -> str:
-    return os.path.basename("".join(process.cmdline()[:1])).lstrip("-")
+    return program_name(process.cmdline())
 
 
-def _is_raw(tty: str) -> bool:
-    """A line editor takes keys one by one. The `read` of a script or a function does not."""
+def _edits_a_line(tty: str) -> bool:
+    """Like a `read` of one key, a line editor turns line mode off. It also takes over special keys."""
     descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
     try:
-        return not termios.tcgetattr(descriptor)[3] & termios.ICANON
+        inputs, _, _, modes, _, _, keys = termios.tcgetattr(descriptor)
     finally:
         os.close(descriptor)
+    has_usual_keys = (
+        inputs & termios.ICRNL and modes & termios.ISIG and keys[termios.VLNEXT] == b"\x16"
+    )
+    return not (modes & termios.ICANON or has_usual_keys)
+
+
+def _reads_a_whole_line(pid: int, line: str) -> bool:
+    """At its prompt, a plain sh asks for a bufferful. Its `read` asks for one byte at a time."""
+    try:
+        with open(f"/proc/{pid}/syscall") as file:
+            _call, descriptor, _buffer, size = file.read().split()[:4]
+    except (OSError, ValueError):  # many systems do not show it
+        return line in ("$ ", "# ")
+    return descriptor == "0x0" and size != "0x1"

@@ -3,10 +3,8 @@
 import os
 from typing import NamedTuple
 
-from tmux_lookout.tmux import layout
+from tmux_lookout.tmux import layout, panes
 from tmux_lookout.tmux.server import NoServer, Server, TmuxError
-
-_OBSTACLES = "#{pane_dead}#{pane_in_mode}#{pane_input_off}#{pane_synchronized}#{alternate_on}"
 
 
 class Cursor(NamedTuple):
@@ -22,7 +20,7 @@ def server_identity(server: Server) -> str:
     return server.expand("#{pid}-#{start_time}")
 
 
-def panes(server: Server) -> dict[str, layout.Pane]:
+def all_panes(server: Server) -> dict[str, layout.Pane]:
     """Empty if no server runs."""
     try:
         return layout.read(server).panes
@@ -32,14 +30,22 @@ def panes(server: Server) -> dict[str, layout.Pane]:
 
 def cursor(server: Server, pane: str) -> Cursor | None:
     """None if the pane has closed, or if keys for its shell would go astray."""
-    about = "#{pane_pid} #{pane_tty} #{cursor_x} #{cursor_y} " + _OBSTACLES
     try:
-        first, *screen = server.run(("display", "-pt", pane, about), ("capturep", "-pt", pane))
-        pid, tty, column, row, obstacles = first.split()
+        view = panes.view(server, pane)
     except (TmuxError, ValueError):
         return None
-    line = "".join(screen[int(row) : int(row) + 1]).ljust(int(column))[: int(column)]
-    return None if "1" in obstacles else Cursor(int(pid), tty, line)
+    line = "".join(view.lines[view.cursor_y :][:1]).ljust(view.cursor_x)[: view.cursor_x]
+    return None if view.obstacle or view.on_alternate_screen else Cursor(view.pid, view.tty, line)
+
+
+def new_pane_environment(server: Server) -> dict[str, str]:
+    """Roughly what a new pane's shell starts with. A server that we start gets our own."""
+    try:
+        rows, (shell,) = server.ask(("show-environment", "-g"), ("show", "-gv", "default-shell"))
+        found = dict(row.split("=", 1) for row in rows if row.find("=") > 0)
+    except TmuxError:
+        found, shell = dict(os.environ), os.environ.get("SHELL") or "/bin/sh"
+    return found | {"SHELL": shell, "TMUX": f"{server.socket},0,0"}
 
 
 def type_line(server: Server, pane: str, line: str) -> None:
@@ -48,8 +54,8 @@ def type_line(server: Server, pane: str, line: str) -> None:
     server.run((*keys, "C-e", "C-u"), (*keys, "-l", "--", line), (*keys, "Enter"))
 
 
-def replace_shell(server: Server, pane: str, *command: str) -> None:
-    server.run(("respawn-pane", "-k", "-t", pane, "--", *command))
+def close_pane(server: Server, pane: str) -> None:
+    server.run(("kill-pane", "-t", pane))
 
 
 def open_window(server: Server, target: str, cwd: str) -> str:
