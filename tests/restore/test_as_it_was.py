@@ -156,6 +156,14 @@ def test_one_that_npx_started_comes_back_with_no_claude_on_the_path(desk):
     comes_back(desk, record)
 
 
+def test_one_that_an_alias_started_by_its_full_path_comes_back(desk):
+    desk.shim("")
+    (desk.box.bin / "claude").unlink()
+    record = desk.open("api", env=["sh", "-c", f"exec {desk.box.root}/real/$0"])
+    desk.crash()
+    comes_back(desk, record)
+
+
 def test_no_secret_is_stored_nor_a_plain_hash_of_one(desk):
     settings = json.dumps({"env": {"GITHUB_TOKEN": KEY}, "permissions": {"deny": ["Bash"]}})
     record = desk.open("api", "--settings", settings, env=[f"ANTHROPIC_API_KEY={KEY}"])

@@ -1,3 +1,5 @@
+import os
+
 import psutil
 import pytest
 
@@ -46,6 +48,8 @@ def test_a_read_behind_the_very_text_of_the_prompt_is_not_idle(tmux, tool, shell
         psutil.Process(int(tmux.format("#{pane_pid}", "%1"))),
     )
     until(lambda: is_idle(server, "%1"))
+    if shell.startswith("dash") and os.getuid() != 0:
+        pytest.skip("only root is sure to see what it reads")
     tmux.tmux("send-keys", "-t", "%1", f"printf 'A%s\\n$ ' 1; {read}", "Enter")
     until(lambda: "A1\n$" in tmux.tmux("capture-pane", "-pt", "%1"))
     until(lambda: process.status() == psutil.STATUS_SLEEPING)

@@ -31,7 +31,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...]
     """The executable that ran, and the script that it was given, if any."""
     found_in: str | None
-    """The folder of the agent's own PATH that had the program, such as one that npx added."""
+    """The folder that had the program: one that npx put on the PATH, say, or that an alias named."""
 
 
 def resuming(program: str) -> Resuming:
@@ -53,8 +53,10 @@ def read(
         return None
     if not command or not environment:
         return None
-    files += [os.path.realpath(w) for w in command[1:2] if os.path.basename(w) == program]
-    folder = os.path.dirname(shutil.which(program, path=environment.get("PATH", "")) or "")
+    named = [word for word in command[:2] if os.path.basename(word) == program]
+    files += (os.path.realpath(word) for word in named if os.path.isabs(word))
+    on_path = shutil.which(program, path=environment.get("PATH", ""))
+    folder = os.path.dirname(on_path or "".join(named[:1]))
     return Conditions(
         limits=tuple(sorted(mask(each) if each.isprintable() else ascii(each) for each in limits)),
         salt=salt,

@@ -29,9 +29,10 @@ def identity() -> str:
 @functools.cache
 def pid_space() -> str:
     """The same wherever a pid and a start time mean the same process: one boot, one container."""
-    if not psutil.LINUX:
-        return ""
-    namespace = os.readlink("/proc/self/ns/pid")
+    try:
+        namespace = os.readlink("/proc/self/ns/pid")
+    except OSError:  # as on macOS, where a start time is a date
+        namespace = ""
     return _digest(_read("/proc/sys/kernel/random/boot_id"), namespace.encode())
 
 
