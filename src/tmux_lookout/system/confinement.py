@@ -1,8 +1,10 @@
 """What confines a process: its namespaces, user, filters, limits and the programs around it."""
 
 import contextlib
+import functools
 import os
 import re
+import time
 from collections.abc import Callable
 
 import psutil
@@ -26,7 +28,7 @@ _ONLY_START_PROGRAMS = re.compile(r"node|np[mx]|pnp[mx]|yarn|bunx?|volta|mise|as
 
 def own_confinement(pid: int, server: int) -> list[str]:
     """What sets the process apart from ours, which the tmux server with that pid has started."""
-    theirs, ours = _traits(pid), _traits(os.getpid())
+    theirs, ours = _traits(pid), _recent_traits(os.getpid(), int(time.monotonic()))
     found = [name for name in theirs if theirs[name] != ours[name]]
     # tmux may give each pane a control group, so the pane's is as good as ours.
     usual = (os.getpid(), *lineage(pid, (server,))[-2:])
@@ -36,7 +38,8 @@ def own_confinement(pid: int, server: int) -> list[str]:
 
 def limits(pid: int, started_by: int) -> set[str]:
     """How the process runs, in phrases that mean the same after a reboot."""
-    theirs, first = _traits(pid), _traits(1) | (_FIRST_NAMESPACES if psutil.LINUX else {})
+    theirs = _traits(pid)
+    first = _recent_traits(1, int(time.monotonic())) | _FIRST_NAMESPACES
     found = {
         f"with its own {name}"
         for name in theirs.keys() - _VARY_BY_LOGIN
@@ -66,6 +69,12 @@ def _wrappers(pid: int, started_by: int) -> list[str]:
             if name not in SHELLS and not _ONLY_START_PROGRAMS.fullmatch(name):
                 found.append(name)
     return found
+
+
+@functools.lru_cache(2)
+def _recent_traits(pid: int, _second: int) -> dict[str, object]:
+    """A watcher that starts compares all its agents with the same two processes."""
+    return _traits(pid)
 
 
 def _traits(pid: int) -> dict[str, object]:

@@ -14,7 +14,6 @@ from tmux_lookout.errors import LookoutError
 from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.processes import UNREADABLE, Condition, Process
 
-_FOLDER = "CLAUDE_CONFIG_DIR"
 _VARIABLES = re.compile(
     r"""ANTHROPIC_(?!.*MODEL|LOG$|BETAS$).* | CLAUDE_(SECURESTORAGE_CONFIG_DIR|ENV_FILE)
     | CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY|GATEWAY|MANTLE|ANTHROPIC_.*) | .*OAUTH.* | SKIP_.*_AUTH
@@ -39,15 +38,15 @@ class ClaudeResuming:
         return folders.usual_program_folders()
 
     def worth_keeping(self, command: Sequence[str], environment: Mapping[str, str]) -> Kept:
-        named = environment.get(_FOLDER, "")
+        named = environment.get(folders.VARIABLE, "")
         is_usable = os.path.isabs(named) and named.isprintable()
         words, doubts = flags.worth_remembering(command)
         return Kept(words, named if is_usable else None, doubts)
 
     def variables(self, environment: Mapping[str, str], cwd: str) -> Mapping[str, str]:
         found = {name: value for name, value in environment.items() if _VARIABLES.fullmatch(name)}
-        if named := environment.get(_FOLDER):
-            found[_FOLDER] = os.path.realpath(os.path.join(cwd, os.path.expanduser(named)))
+        if named := environment.get(folders.VARIABLE):
+            found[folders.VARIABLE] = os.path.realpath(os.path.join(cwd, os.path.expanduser(named)))
         return found
 
     def open_now(self, sessions: Collection[PastSession]) -> Collection[tuple[int, str | None]]:
@@ -90,7 +89,7 @@ class ClaudeResuming:
         mode, words, doubts = flags.for_resume(session.flags, last_mode, session.cwd)
         environment = folders.env_words(session.config_dir)
         if session.config_variable:
-            environment = [f"{_FOLDER}={session.config_variable}"]
+            environment = [f"{folders.VARIABLE}={session.config_variable}"]
         note = note and f"{note}, so its last mode is not known"
         return Resumption(
             environment, ["claude", "--resume", session_id], words, mode, doubts, note
