@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.outputs import render
+from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import (
@@ -20,9 +21,8 @@ from tmux_lookout.tmux.server import (
 from tmux_lookout.tmux.wiring import formats, titles
 
 MAX_TICKETS = 200
-_PER_PANE = ("LOOKOUT_LABEL_", "LOOKOUT_AGE_", "LOOKOUT_STATE_", "LOOKOUT_NAME_")
-_SEGMENT = ("LOOKOUT_WAITS", "LOOKOUT_CHOICE", "LOOKOUT_PART_")
-_PER_CLIENT = ("LOOKOUT_FROM_", "LOOKOUT_AT_", "LOOKOUT_SEEN_")
+_PER_PANE = (variables.LABEL, variables.AGE, variables.STATE, variables.NAME)
+_SEGMENT = (variables.WAITS, variables.CHOICE, variables.PART)
 
 
 def ticket_name(entry: Entry) -> str:
@@ -49,7 +49,7 @@ class Display:
         self._queued: dict[Key, Entry] = {}
         self._round = int(time.time())
         self._sent = dict(left_over)
-        ours = (*_PER_PANE, "LOOKOUT_MARK_")
+        ours = (*_PER_PANE, variables.MARK)
         self._unsent: dict[str, str | None] = {n: None for n in left_over if n.startswith(ours)}
         self._segment = {name for name in left_over if name.startswith(_SEGMENT)}
         self._titles = titles.Titles(server, left_over)
@@ -90,7 +90,7 @@ class Display:
             pane
             for entry in self._entries.values()
             if now - (entry.began or now) >= 3600 and (pane := _local_pane(entry))
-            if render.label_end(entry, now) != self._sent.get(f"LOOKOUT_AGE_{pane[1:]}")
+            if render.label_end(entry, now) != self._sent.get(f"{variables.AGE}{pane[1:]}")
         ]
         self._draw(outdated, now)
 
@@ -120,7 +120,7 @@ class Display:
     def _take_layout(self, layout: Layout) -> set[str]:
         old, self._layout = self._layout, layout
         for pid in {client.pid for client in old.clients} - {c.pid for c in layout.clients}:
-            self._unsent |= {f"{prefix}{pid}": None for prefix in _PER_CLIENT}
+            self._unsent |= {f"{prefix}{pid}": None for prefix in variables.PER_CLIENT}
         # A client that came between our reading and our last flush was not refreshed.
         self._needs_refresh |= not {c.pid for c in layout.clients} <= {c.pid for c in old.clients}
         if layout.panes == old.panes:
@@ -145,10 +145,10 @@ class Display:
             self.put(name, segment.get(name))
         self._segment = set(segment)
         tickets = "".join(_ticket(entry) for entry in queue[:MAX_TICKETS] if entry.is_next_stop)
-        if not tickets and self._sent.get("LOOKOUT_QUEUE"):
+        if not tickets and self._sent.get(variables.QUEUE):
             self._round += 1  # the queue has run empty, which ends every client's round
-        self.put("LOOKOUT_QUEUE", tickets)
-        self.put("LOOKOUT_ROUND", str(self._round))
+        self.put(variables.QUEUE, tickets)
+        self.put(variables.ROUND, str(self._round))
 
     def _draw_pane(self, pane: str, now: float) -> None:
         entry = next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
@@ -174,7 +174,7 @@ class Display:
         in_panes = (self._in_pane.get(pane, {}) for pane in self._in_window.get(window, ()))
         groups = {wording.style_group(entry) for each in in_panes for entry in each.values()}
         mark = next((render.mark(group, self.settings) for group in Group if group in groups), None)
-        self.put(f"LOOKOUT_MARK_{window}", mark)
+        self.put(f"{variables.MARK}{window}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}
 

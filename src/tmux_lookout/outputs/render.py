@@ -6,6 +6,7 @@ from collections import Counter
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Entry, Group, State
 from tmux_lookout.system import text
+from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.options import Settings
 
@@ -16,8 +17,6 @@ _AGE_COLUMNS = len(" 59m ")
 _CALL_COLUMNS = (24, 34, 48, 72)
 _NAME_COLUMNS = (10, 16, 28)
 
-describe = wording.describe
-
 
 def mark(group: Group, settings: Settings) -> str:
     """Leaves the style as it found it, since it sits inside a theme's tab."""
@@ -27,13 +26,13 @@ def mark(group: Group, settings: Settings) -> str:
     return f"#[push-default]#[none,{style}]{icon}#[default]#[pop-default]"
 
 
-def badge(entry: Entry, settings: Settings) -> str:
+def _badge(entry: Entry, settings: Settings) -> str:
     return wording.badge(entry.agent, settings.icons, snoozed=entry.snoozed)
 
 
 def label(entry: Entry, columns: int, settings: Settings) -> str:
     """Cut here to fit the pane, because tmux would cut a command without a mark."""
-    state, style = badge(entry, settings), settings.styles[wording.style_group(entry)]
+    state, style = _badge(entry, settings), settings.styles[wording.style_group(entry)]
     style = _LABEL_STYLE if style == "default" else f"{_LABEL_STYLE},{style}"
     for_their_format = 14 if columns > 90 else 0
     room = max(columns - text.width(state) - _AROUND_LABEL - for_their_format, 4)
@@ -54,7 +53,7 @@ def name_pattern(agent: Agent) -> str:
 
 def title(entry: Entry, settings: Settings) -> str:
     # A title also goes to the terminal, where doubled signs would show; so only defuse styles.
-    return f"{badge(entry, settings)} {wording.describe(entry.agent, 80)}".replace("#[", "# [")
+    return f"{_badge(entry, settings)} {wording.describe(entry.agent, 80)}".replace("#[", "# [")
 
 
 def lost_hosts(hosts: list[str], settings: Settings) -> str | None:
@@ -75,7 +74,7 @@ def segment(
     needed = 1  # for the space at the end
 
     def part(content: str, least_room: int, too_much_room: int | None = None) -> str:
-        name = f"LOOKOUT_PART_{len(values)}"
+        name = f"{variables.PART}{len(values)}"
         values[name] = content
         shown = f"#{{{name}}}"
         if too_much_room:
@@ -104,10 +103,10 @@ def segment(
         oldest += _from_room(too_much or 0, _age(first, now) + " ")
     if counts[Group.WAITING]:
         waits = _styled(count(Group.WAITING), settings.styles[Group.WAITING])
-        values["LOOKOUT_WAITS"] = _clickable(f"#[default]{waits}")
+        values[variables.WAITS] = _clickable(f"#[default]{waits}")
     if values:
         rest = _clickable(oldest + others) + _from_room(1, " ")
-        values["LOOKOUT_CHOICE"] = "#{LOOKOUT_WAITS}" + rest
+        values[variables.CHOICE] = "#{LOOKOUT_WAITS}" + rest
     return values
 
 

@@ -38,14 +38,15 @@ SAYING = "LOOKOUT_SAYING"  # the text of a message
 
 # What is drawn: see formats.conf.
 WAITS = "LOOKOUT_WAITS"  # the segment's count of waits
-COUNTS = "LOOKOUT_COUNTS"  # its other counts
-HEAD = "LOOKOUT_HEAD_"  # the oldest wait, for each width
-HEAD_AGE = "LOOKOUT_HEAD_AGE"  # its age
+PART = "LOOKOUT_PART_"  # each of its other parts
+CHOICE = "LOOKOUT_CHOICE"  # a format that picks the parts for which there is room
+LINE = "LOOKOUT_LINE"  # the status line to measure for that room
 LOST = "LOOKOUT_LOST"  # the hosts that cannot be reached
 LABEL = "LOOKOUT_LABEL_"  # a pane's label
 AGE = "LOOKOUT_AGE_"  # the age in it
 STATE = "LOOKOUT_STATE_"  # a pane's state
-MARK = "LOOKOUT_MARK_"  # a window's mark
+NAME = "LOOKOUT_NAME_"  # matches a pane title that repeats the agent's name
+MARK = "LOOKOUT_MARK_"  # a window's mark; followed by its id, with the @
 
 # What was changed, so that it can be put back.
 BORDER = "LOOKOUT_BORDER_"  # set if we turned on a window's border row

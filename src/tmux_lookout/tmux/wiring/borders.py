@@ -2,23 +2,23 @@
 
 from collections.abc import Collection
 
+from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.server import Command, Server, set_variable
 
 _OPTION = "pane-border-status"
-_NOTE = "LOOKOUT_BORDER_"
 # Each option that is set makes tmux lay out every window, so let other calls in between.
 _WINDOWS_PER_CALL = 10
 
 
 def show(server: Server, windows: Collection[str]) -> None:
     """A window whose row the user has set either way is left as it is."""
-    notes = (name for name in server.variables() if name.startswith(_NOTE))
-    ours = {f"@{name.removeprefix(_NOTE)}" for name in notes}
+    notes = (name for name in server.variables() if name.startswith(variables.BORDER))
+    ours = {f"@{name.removeprefix(variables.BORDER)}" for name in notes}
     (setting,), lines = server.ask(
         ("show-options", "-gv", _OPTION), ("list-sessions", "-F", "#{W:#{window_id} }")
     )
     existing = set(" ".join(lines).split())
-    server.run(*(set_variable(_NOTE + window[1:], None) for window in ours - existing))
+    server.run(*(set_variable(variables.BORDER + window[1:], None) for window in ours - existing))
     wanted = set(windows) if setting == "off" else set()
     changing = sorted((ours ^ wanted) & existing, key=lambda window: int(window[1:]))
     for start in range(0, len(changing), _WINDOWS_PER_CALL):
@@ -26,7 +26,7 @@ def show(server: Server, windows: Collection[str]) -> None:
         values = server.ask(*(("show-options", "-wqv", "-t", window, _OPTION) for window in batch))
         edits: list[Command] = []
         for window, value in zip(batch, values, strict=True):
-            note = _NOTE + window[1:]
+            note = variables.BORDER + window[1:]
             if window in ours:
                 if value == ["top"]:
                     edits.append(("set-option", "-wqu", "-t", window, _OPTION))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.server import Command, Server, set_variable
 
 SEGMENT_ROOM = 140
@@ -105,7 +106,7 @@ def place(server: Server, show: Collection[str]) -> bool:
     # What still differs may be set on a session or a window of its own.
     edits += edit(list(_differing(server, wanted)))
     edits += _make_room(server, SLOTS[0] in wanted)
-    server.run(set_variable("LOOKOUT_LINE", _line_to_measure(server, options) if show else None))
+    server.run(set_variable(variables.LINE, _line_to_measure(server, options) if show else None))
     return any(edits)
 
 
@@ -163,11 +164,11 @@ class _Setting(NamedTuple):
         unchanged = f"#{{==:#{{{self.option}}},#{{LOOKOUT_WAS}}}}"
         change = f"set-option -qF {scope} {self.option} '#{{LOOKOUT_NEW}}' ; {then}"
         server.run(
-            set_variable("LOOKOUT_WAS", self.effective),
-            set_variable("LOOKOUT_NEW", value),
+            set_variable(variables.WAS, self.effective),
+            set_variable(variables.NEW, value),
             ("if", "-F", *where, unchanged, change),
-            set_variable("LOOKOUT_WAS", None),
-            set_variable("LOOKOUT_NEW", None),
+            set_variable(variables.WAS, None),
+            set_variable(variables.NEW, None),
         )
         return True
 
@@ -201,7 +202,7 @@ def _differing(server: Server, wanted: list[Slot]) -> Iterator[tuple[Slot, str]]
 def _make_room(server: Server, wanted: bool) -> Iterator[bool]:
     """Lengthens status-right, which is full as it comes. A variable notes each length that we set."""
     targets = [None, *server.run(("list-sessions", "-F", "#{session_id}"))]
-    notes = [f"LOOKOUT_LENGTH_{(target or '')[1:]}" for target in targets]
+    notes = [f"{variables.LENGTH}{(target or '')[1:]}" for target in targets]
     lengths = _read(server, [(_LENGTH, target) for target in targets])
     ours = server.expand(" ".join(f"#{{{note}}}" for note in notes)).split(" ")
     for note, setting, our_length in zip(notes, lengths, ours, strict=True):

@@ -4,9 +4,7 @@ import contextlib
 from collections.abc import Mapping
 
 from tmux_lookout.tmux.server import Command, Server, TmuxError, set_variable
-
-_OURS = "LOOKOUT_TITLE_"
-_THEIRS = "LOOKOUT_OLD_TITLE_"
+from tmux_lookout.tmux.variables import OLD_TITLE, TITLE
 
 
 class Titles:
@@ -14,7 +12,7 @@ class Titles:
 
     def __init__(self, server: Server, left_over: Mapping[str, str]) -> None:
         self._server = server
-        self._titled = {f"%{n.removeprefix(_OURS)}" for n in left_over if n.startswith(_OURS)}
+        self._titled = {f"%{n.removeprefix(TITLE)}" for n in left_over if n.startswith(TITLE)}
         self._unsent: dict[str, str | None] = dict.fromkeys(self._titled)
 
     def put(self, pane: str, title: str | None) -> None:
@@ -31,7 +29,7 @@ class Titles:
 
 def _retitle(pane: str, title: str | None) -> list[Command]:
     """tmux does the comparing, so that a title which a program has just set is never lost."""
-    ours, theirs = _OURS + pane[1:], _THEIRS + pane[1:]
+    ours, theirs = TITLE + pane[1:], OLD_TITLE + pane[1:]
     still_ours = f"#{{==:#{{pane_title}},#{{{ours}}}}}"
     exists = f"#{{==:#{{pane_id}},#{{l:{pane}}}}}"
 
