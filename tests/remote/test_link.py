@@ -138,6 +138,37 @@ def test_a_far_wait_alerts_once_however_often_the_link_is_cut(here, far, sshd):
     assert [json.loads(line)["name"] for line in alerts.open()] == ["first", "second"]
 
 
+def test_a_cut_link_loses_no_snooze_and_no_unseen_turn(here, far, sshd):
+    def finish(agent):
+        agent.prompt("go")
+        agent.reply("finished")
+        agent.set("idle")
+
+    def groups():
+        return {record["name"]: record["group"] for record in here.records()}
+
+    unseen, seen, meanwhile = (far.agent(name, "busy") for name in ("unseen", "seen", "meanwhile"))
+    far.agent("snoozed", "waiting")
+    here.lookout("start")
+    here.record(meanwhile.pid, group="working")
+    here.lookout("snooze", "devbox:snoozed")
+    for agent in (unseen, seen):
+        finish(agent)
+        here.record(agent.pid, group="done")
+    far.tmux("select-window", "-t", seen.pane)
+    visitor = far.attach()
+    until(lambda: visitor.type("x") or groups()["seen"] == "idle", 30)
+    far.tmux("detach-client", "-t", visitor.tty)
+
+    sshd.stop()
+    until(lambda: not here.records())
+    finish(meanwhile)
+    sshd.start()
+    expected = {"unseen": "done", "seen": "idle", "meanwhile": "done", "snoozed": "waiting"}
+    until(lambda: groups() == expected, 40, groups)
+    assert "permission (snoozed)" in here.lookout("list").stdout
+
+
 def test_machines_that_list_each_other_and_themselves_show_each_agent_once(here, far, sshd):
     with Sshd(here) as near:
         for box in (here, far):

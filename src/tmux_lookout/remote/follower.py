@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tmux_lookout.ipc.client import Absence
-from tmux_lookout.model.record import Entry
+from tmux_lookout.model.record import Entry, Group
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.bounds import bounded
 from tmux_lookout.remote.ssh import Channel, Host, Lost
@@ -37,6 +37,10 @@ class Follower:
         self._report = Report({}, Absence(False, f"{host.name} has not answered yet"))
         self._beginnings: dict[int, tuple[float, float]] = {}
         """When each agent's state began, by the host's clock and by ours."""
+        self._news_since = 0.0
+        """By the host's clock. A host with no watcher counts turns from then on as done."""
+        self._seen: dict[int, float] = {}
+        """Turns that were seen before the link was lost, which such a host has forgotten."""
         self._channel: Channel | None = None
         self._closed = threading.Event()
         threading.Thread(target=self._keep_following, daemon=True).start()
@@ -56,10 +60,11 @@ class Follower:
         while True:
             began = time.monotonic()
             try:
-                with Channel(self.host, "stream") as self._channel:
+                with Channel(self.host, "stream", str(int(self._news_since))) as self._channel:
                     if not self._closed.is_set():
                         self._follow(self._channel)
             except Lost as error:
+                self._remember_turns()
                 self._publish(Report({}, Absence(True, f"{self.host.name} is lost: {error}")))
             if time.monotonic() - began > _LONGEST_PAUSE:  # the link was steady
                 pause = _FIRST_PAUSE
@@ -78,9 +83,10 @@ class Follower:
                     batch[entry.agent.pid] = bounded(entry)
                 case wire.Gone(pid):
                     batch[pid] = None
-                case wire.Beat(now) if batch or self._report.absence:
-                    self._apply(batch, skew=time.time() - now)
-                    batch = {}
+                case wire.Beat(now):
+                    if batch or self._report.absence:
+                        self._apply(batch, skew=time.time() - now)
+                    batch, self._news_since = {}, min(max(now, 0), 2**40)
             if len(batch) > 2 * wire.MAX_AGENTS or len(self._report.entries) > wire.MAX_AGENTS:
                 raise Lost(f"it reports over {wire.MAX_AGENTS} agents: run lookout list there")
 
@@ -90,18 +96,30 @@ class Follower:
         self._publish(Report(entries))
         for pid in self._beginnings.keys() - entries:
             del self._beginnings[pid]
+            self._seen.pop(pid, None)
 
     def _as_ours(self, entry: Entry, skew: float) -> Entry:
         """Moves its time to our clock only once, so that a reconnect leaves the same wait."""
         pid, began = entry.agent.pid, entry.began
+        if self._seen.get(pid, -1) != began or entry.agent.group is not Group.DONE:
+            self._seen.pop(pid, None)
         if began is not None:
             if pid not in self._beginnings or self._beginnings[pid][0] != began:
                 ours = began + (skew if abs(skew) >= _LEAST_SKEW else 0)
                 self._beginnings[pid] = began, max(min(ours, time.time()), 0)
             began = self._beginnings[pid][1]
         since = None if began is None else datetime.fromtimestamp(int(began), UTC)
-        agent = replace(entry.agent, host=self.host.name, since=since)
+        group = Group.IDLE if pid in self._seen else entry.agent.group
+        agent = replace(entry.agent, host=self.host.name, since=since, group=group)
         return replace(entry, agent=agent, began=began, counted=True, snoozed=False)
+
+    def _remember_turns(self) -> None:
+        for pid, (began, _) in self._beginnings.items():
+            match (entry := self._report.entries.get(pid)) and entry.agent.group:
+                case Group.DONE:
+                    self._news_since = min(self._news_since, began - 1)
+                case Group.IDLE:
+                    self._seen[pid] = began
 
     def _publish(self, report: Report) -> None:
         before, self._report = self._report, report

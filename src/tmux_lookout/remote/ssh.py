@@ -88,12 +88,12 @@ def _options(ssh: str) -> list[str]:
 class Channel:
     """One ssh. The far end leaves when its input closes, so it cannot outlive this process."""
 
-    def __init__(self, host: Host, service: str) -> None:
+    def __init__(self, host: Host, *arguments: str) -> None:
         self._host = host
         self._stderr = b""
         try:
             self._ssh = subprocess.Popen(
-                host.command(service),
+                host.command(*arguments),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
