@@ -21,7 +21,7 @@ from tmux_lookout.demo import script
 from tmux_lookout.demo.player import Player
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Entry
-from tmux_lookout.tmux import options
+from tmux_lookout.tmux import options, variables
 from tmux_lookout.tmux.scratch import IdlePane, ScratchServer
 from tmux_lookout.tmux.server import set_variable
 from tmux_lookout.watcher import lifecycle
@@ -77,7 +77,7 @@ def _set_up() -> Iterator[tuple[ScratchServer, Player]]:
         lifecycle.require_new_enough(server)
         server.set_options(_options(prefix))
         watched_since = time.time() - script.WATCHED_FOR_MINUTES * 60
-        server.run(set_variable("LOOKOUT_SINCE", str(watched_since)))
+        server.run(set_variable(variables.SINCE, str(watched_since)))
         agents = {
             pane.tty: scripted.in_home(home, int(pane.pid), name, script.SCRIPTS[name])
             for name, pane in _open_panes(server)
