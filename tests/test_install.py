@@ -70,7 +70,14 @@ def built(repository, downloads, tmp_path_factory):
     """A folder with `dist`, whose wheel is built from its sdist."""
     folder = tmp_path_factory.mktemp("built")
     with Sandbox() as box:
-        build = (sys.executable, "-m", "build", "-o", folder / "dist", repository)
+        pipx, *arguments = in_docs("pipx run [^`]*").split()
+        build = (
+            Path(sys.executable).with_name(pipx),
+            *arguments,
+            "-o",
+            folder / "dist",
+            repository,
+        )
         box.run(*build, env=downloads, timeout=PATIENCE)
     return folder
 
