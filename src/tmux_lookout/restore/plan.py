@@ -11,8 +11,8 @@ import psutil
 
 from tmux_lookout.adapters.resuming import NothingSaid, Resuming, Resumption
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.restore import conditions, store
-from tmux_lookout.restore.store import StoredSession
+from tmux_lookout.restore import conditions, session_file, store
+from tmux_lookout.restore.session_file import StoredSession
 from tmux_lookout.system import machine
 from tmux_lookout.system.processes import UNREADABLE
 from tmux_lookout.tmux import shells
@@ -85,13 +85,13 @@ class Plan:
         found = []
         for each in self.ended():
             if each.server == self.server_identity and not self._dry_run:
-                store.pin(each)
+                session_file.pin(each)
             try:
                 resume = Resume(each, _resumption(each), bool(self._anyway))
             except NothingSaid:
                 self._tell(Report(f"{each.title} has no transcript: nothing had been said in it"))
                 if not self._dry_run:
-                    store.forget(each, even_if_pinned=True)
+                    session_file.forget(each, even_if_pinned=True)
             except LookoutError as error:
                 self._tell(Report(f"cannot resume {each.title}: {error}: {_BY_HAND}", True))
             else:
@@ -112,11 +112,11 @@ class Plan:
         found = []
         for path in store.stored_paths():
             try:
-                found.append(store.read(path))
-            except store.Newer as error:
+                found.append(session_file.read(path))
+            except session_file.Newer as error:
                 self._tell(Report(f"{path} {error}: upgrade lookout", True))
-            except store.Unusable as error:
-                aside = None if self._dry_run else store.set_aside_if_damaged(path)
+            except session_file.Unusable as error:
+                aside = None if self._dry_run else session_file.set_aside_if_damaged(path)
                 where = f", and is set aside as {os.path.basename(aside)}" if aside else ""
                 self._tell(Report(f"{path} {error}{where}: resume its conversation by hand", True))
         return list(filter(None, found))
@@ -172,7 +172,7 @@ def _by_adapter(conversations: list[StoredSession]) -> list[tuple[Resuming, list
 def _runs(conversation: StoredSession) -> bool:
     if conversation.pid_space in (None, machine.pid_space()):
         return conversation.process_runs()
-    return store.is_watched(conversation)
+    return store.is_watched(conversation.pid_space, conversation.server)
 
 
 def _named(start: str, stored: list[StoredSession]) -> StoredSession:

@@ -16,8 +16,8 @@ from tmux_lookout import adapters
 from tmux_lookout.adapters.resuming import Kept
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Changes, Entry, Kind, State
-from tmux_lookout.restore import conditions, store
-from tmux_lookout.restore.store import StoredSession
+from tmux_lookout.restore import conditions, session_file, store
+from tmux_lookout.restore.session_file import StoredSession
 from tmux_lookout.system import confinement, machine
 from tmux_lookout.system.files import is_plain_name
 from tmux_lookout.system.processes import UNREADABLE, Condition, Process
@@ -106,7 +106,7 @@ class Recorder:
         with contextlib.suppress(OSError):
             store.mark_as_watched(self._identity)
         # These may have ended while no watcher ran.
-        self._leaving += map(_leaving, store.of_server(self._server.socket, self._identity))
+        self._leaving += map(_leaving, session_file.of_server(self._server.socket, self._identity))
         while True:
             with contextlib.suppress(queue.Empty):
                 if (news := self._news.get(timeout=self._next_due_in())) is None:
@@ -153,11 +153,11 @@ class Recorder:
                 elif (is_open := _is_still_open(closed)) or was_open:
                     self._leaving.append(_leaving(closed, was_open=is_open))
                 else:
-                    store.forget(closed)
+                    session_file.forget(closed)
                 self._leaving.popleft()
         for pid in list(self._unwritten):
             if pid in self._live:
-                store.write(self._live[pid])
+                session_file.write(self._live[pid])
             self._unwritten.remove(pid)
 
 

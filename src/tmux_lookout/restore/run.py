@@ -8,7 +8,7 @@ from functools import partial
 
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc import client
-from tmux_lookout.restore import launch, plan, prompt, store, trial
+from tmux_lookout.restore import launch, plan, prompt, session_file, trial
 from tmux_lookout.restore.launch import Launch
 from tmux_lookout.restore.plan import Plan, Report, Resume, Tell
 from tmux_lookout.system.locking import locked
@@ -34,7 +34,7 @@ def forget(server: Server, tell: Tell, *, dry_run: bool, anyway: Sequence[str]) 
     with locked(launch.folder()):
         for conversation in Plan(server, tell, dry_run=dry_run, anyway=anyway).ended():
             if not dry_run:
-                store.forget(conversation, even_if_pinned=True)
+                session_file.forget(conversation, even_if_pinned=True)
             tell(Report(f"{'would forget' if dry_run else 'forgot'} {conversation.title}"))
 
 
@@ -107,7 +107,7 @@ def _outcome(server: Server, launched: Launch, *, is_up: bool, is_late: bool) ->
         return None
     place = _target(server, launched.pane)
     if is_up:
-        store.forget(conversation, even_if_pinned=True)
+        session_file.forget(conversation, even_if_pinned=True)
         return Report(f"resumed {launched.resume.described(place)}")
     if place and launched.has_begun and not (launched.is_in_trial or launched.has_ended()):
         return Report(f"started {conversation.title}, which is not up yet: look at {place}")
