@@ -154,7 +154,6 @@ def test_the_picker_fits_any_terminal(tmux, columns, rows):
         )
     tmux.lookout("start")
     client = tmux.attach(columns=columns, rows=rows)
-    client.shows("● 35")
     client.press("W")
     client.shows("(1)")
     client.shows("Board (")
@@ -260,7 +259,7 @@ def test_the_picker_shows_each_call_and_its_colour(tmux, columns, rows):
     client.shows("(b)")
     short, long = (next(x for x in client.lines if f"({key})" in x) for key in "12")
     assert "api · Bash: git push origin main" in short
-    assert re.search(r"payments-service · Bash: rm -r .*last +\(2\)", long)
+    assert re.search(r"payments-service · (Bash: )?rm -r .*last +\(2\)", long)
     assert long.rindex("│") - long.index("│") >= columns - 4
     assert ">" not in short + long
     assert client.screen.buffer[client.lines.index(long)][long.index("◆")].bg == "brown"

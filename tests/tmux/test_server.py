@@ -8,8 +8,10 @@ import pytest
 
 from rig import until
 from rig.needs import missing
-from tmux_lookout.tmux import layout, panes, variables
+from tmux_lookout.model.finding import Grade
+from tmux_lookout.tmux import layout, options, panes, variables
 from tmux_lookout.tmux.server import Server
+from tmux_lookout.watcher import lifecycle
 
 ROOT = Path(__file__).parents[2]
 # Read from a process's environment, and never kept in tmux.
@@ -41,6 +43,26 @@ def test_a_windows_name_is_never_protocol(tmux):
     read = layout.read(Server(str(tmux.socket)))
     assert list(read.panes) == tmux.tmux("list-panes", "-a", "-F", "#{pane_id}").split()
     assert read.clients == ()
+
+
+def test_a_pane_with_no_process(tmux):
+    tmux.tmux("set", "-g", "remain-on-exit", "on", ";", "new-window", "-d", "true")
+    tmux.expect("#{pane_dead}", "1", "%1")
+    server = Server(str(tmux.socket))
+    assert list(layout.read(server).panes) == ["%0", "%1"]
+    assert "has ended" in panes.view(server, "%1").obstacle.reason
+
+
+def test_doctor_says_when_tmux_is_newer_than_those_tested(client, tmux):
+    def notes(version):
+        server = Server(str(tmux.socket))
+        server.version = version
+        return [
+            x for grade, x in lifecycle.check(server, options.read(server)) if grade is Grade.NOTE
+        ]
+
+    assert notes("3.8") == []
+    assert notes("3.9") == ["tmux 3.9 is newer than those tested (3.2a to 3.8)"]
 
 
 def test_a_key_is_sent_only_where_it_would_arrive(tmux):

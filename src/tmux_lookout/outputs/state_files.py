@@ -12,12 +12,12 @@ import time
 import msgspec
 
 from tmux_lookout.model.record import Agent, Changes, Entry
+from tmux_lookout.model.times import CLAIMED_WITHIN
 from tmux_lookout.outputs.claims import Claims
 from tmux_lookout.system import paths, processes
 from tmux_lookout.system.files import remove, write_atomically
 
 _THE_REST = "state files of the rest"
-_CLAIMED_WITHIN = 1.5
 
 
 class StateFiles:
@@ -48,7 +48,7 @@ class StateFiles:
         for pid in [pid for host, pid in changes if host is None]:
             if entry := changes[None, pid]:
                 if pid not in self._entries and not entry.agent.pane and self._has_other_watchers():
-                    self._newcomers[pid] = time.monotonic() + _CLAIMED_WITHIN
+                    self._newcomers[pid] = time.monotonic() + CLAIMED_WITHIN
                 self._entries[pid] = entry
             else:
                 self._entries.pop(pid, None)

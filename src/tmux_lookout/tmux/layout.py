@@ -9,6 +9,7 @@ from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
 class Pane(NamedTuple):
     id: str
     pid: int
+    """0 for a dead or empty pane, from tmux 3.8."""
     window: str
     columns: int
     tty: str
@@ -76,7 +77,7 @@ def read(server: Server) -> Layout:
     for row in (row.split("\t", 7) for row in _rows(lines, _PANE)):
         # Grouped sessions and linked windows list a pane again.
         if len(row) == 8 and row[0] not in panes:
-            panes[row[0]] = Pane(row[0], int(row[1]), row[2], int(row[3]), *row[4:])
+            panes[row[0]] = Pane(row[0], int(row[1] or 0), row[2], int(row[3]), *row[4:])
     return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 

@@ -83,6 +83,9 @@ class Server:
         rows = (line.partition("=") for line in self.run(("show-environment", "-gh")))
         return {name: value for name, _, value in rows if name.startswith("LOOKOUT_")}
 
+    def pid(self) -> int:
+        return int(self.expand("#{pid}"))
+
     @functools.cached_property
     def version(self) -> str:
         return self.expand("#{version}")

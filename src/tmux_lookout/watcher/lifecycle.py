@@ -117,7 +117,7 @@ def _end_watcher(server: Server) -> None:
 def _end(process: psutil.Process, server: Server) -> None:
     # Its pid may have been reused. If its command cannot be read, its ancestry has to do.
     command = processes.Process(process.pid).command()
-    is_under_tmux = server.expand("#{pid}") in map(str, processes.lineage(process.pid))
+    is_under_tmux = server.pid() in processes.lineage(process.pid)
     if is_under_tmux if command is None else {_MODULE, server.socket} <= set(command):
         process.terminate()
         process.resume()
