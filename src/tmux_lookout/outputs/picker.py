@@ -20,7 +20,6 @@ _ROOM_FOR_A_CALL = 40
 
 
 def show(server: Server, client: Client, entries: Sequence[Entry], settings: Settings) -> None:
-    """May return only when the menu closes."""
     shown = entries[: max(min(client.rows - _FRAME_ROWS, len(_KEYS)), 0)]
     columns = client.columns - _FRAME_COLUMNS
     rows = map(navigation.MenuRow, _rows(shown, columns, settings), _KEYS, map(ticket_name, shown))

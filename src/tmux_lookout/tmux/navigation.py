@@ -3,13 +3,15 @@
 The variables are those of the keys, which lookout.conf explains.
 """
 
+import contextlib
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from tmux_lookout.tmux import panes, variables
 from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
-from tmux_lookout.tmux.server import Server, script, set_variable
+from tmux_lookout.tmux.server import Server, TmuxError, script, set_variable
 
 HOLDING_TABLE = "lookout"
 """The key table in which a client waits for the watcher's answer."""
@@ -57,7 +59,7 @@ def release(server: Server, client: Client, request: str) -> None:
 
 
 def show_picker(server: Server, client: Client, rows: Sequence[MenuRow], last_row: str) -> None:
-    """Answers PICK with a menu, whose last row opens the board. Returns as late as it closes."""
+    """Answers PICK with a menu, whose last row opens the board."""
     menu, asked = f"{variables.MENU}{client.pid}", f"{variables.ASKED}{client.pid}"
 
     def command(routine: str) -> str:
@@ -76,11 +78,18 @@ def show_picker(server: Server, client: Client, rows: Sequence[MenuRow], last_ro
     items += [*([""] if rows else []), last_row, "b", command("#{E:@lookout-board}")]
     where = (*client.option("-c"), "-t", f"{client.session}:", "-x", "C", "-y", "C")
     display = ("display-menu", *where, "-T", " lookout " if client.columns > 18 else "", *items)
-    server.run(
+    finish = server.send(
         *texts,
         set_variable(menu, f"{_answered(client)} ; {script(display)}"),
         ("run-shell", "-C", f"#{{?{_asks(client, PICK)},#{{{menu}}},}}"),
     )
+
+    def wait() -> None:
+        with contextlib.suppress(TmuxError):  # the client has left
+            finish()
+
+    # Before 3.8, tmux answers only when the menu closes.
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _asks(client: Client, request: str) -> str:

@@ -38,6 +38,7 @@ class Server:
         self.socket = socket
         self.program = shutil.which("tmux")
         self._tmux = libtmux.Server(socket_path=socket, tmux_bin=self.program)
+        self._standby: subprocess.Popen[bytes] | None = None
 
     def may_be_running(self) -> bool:
         return self.program is not None and os.path.exists(self.socket)
@@ -45,6 +46,40 @@ class Server:
     def run(self, *commands: Command) -> list[str]:
         """Runs the commands in as few calls as will hold them, and returns the lines printed."""
         return self._unescaped([line for call in _calls(commands) for line in self._call(call)])
+
+    def stand_by(self, wanted: bool) -> None:
+        """Starts a tmux client ahead for the next `send`, which halves its delay.
+
+        libtmux cannot, since it gives a client no input. A waiting client keeps the server from
+        exiting, so have one only while users are attached.
+        """
+        if wanted and self._standby is None:
+            self._standby = subprocess.Popen(
+                [self.program or "tmux", "-uN", "-S", self.socket, "source", "-"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        elif not wanted and self._standby:
+            self._standby.communicate()
+            self._standby = None
+
+    def send(self, *commands: Command) -> Callable[[], None]:
+        """Like `run`, for commands that print nothing and may safely run twice. It does not wait.
+
+        Call the result, on any thread, to be sure that they have run.
+        """
+        client = self._standby if commands else None
+        if client and client.stdin:
+            self._standby = None
+            with contextlib.suppress(BrokenPipeError), client.stdin as pipe:
+                pipe.write(f"{script(*commands)}\n".encode(errors="surrogateescape"))
+
+        def finish() -> None:
+            if client is None or client.wait():
+                self.run(*commands)
+
+        return finish
 
     def start(self, command: Command) -> list[str]:
         """Runs a `new-session`, for which tmux starts the server if there is none."""
@@ -119,41 +154,16 @@ class Server:
 
 
 class StandbyClient:
-    """A tmux client that is started ahead and waits for commands, which halves their delay.
-
-    libtmux cannot do this, since it starts a client for each call and gives it no input.
-    """
+    """`Server.stand_by` and `Server.send`."""
 
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._waiting: subprocess.Popen[bytes] | None = None
-
-    def stand_by(self, wanted: bool) -> None:
-        """A waiting client keeps the server from exiting, so have one only while users are attached."""
-        if wanted and self._waiting is None:
-            self._waiting = subprocess.Popen(
-                [self._server.program or "tmux", "-uN", "-S", self._server.socket, "source", "-"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-        elif not wanted and self._waiting:
-            self._waiting.communicate()
-            self._waiting = None
+        self.stand_by = server.stand_by
 
     def run(self, commands: Sequence[Command], meanwhile: Callable[[], object]) -> None:
-        """Like `Server.run`, for commands that print nothing and may safely run twice.
-
-        `meanwhile` is called while tmux works on them, or else just before.
-        """
-        client = self._waiting if commands else None
-        if client and client.stdin:
-            self._waiting = None
-            with contextlib.suppress(BrokenPipeError), client.stdin as pipe:
-                pipe.write(f"{script(*commands)}\n".encode(errors="surrogateescape"))
+        finish = self._server.send(*commands)
         meanwhile()
-        if client is None or client.wait():
-            self._server.run(*commands)
+        finish()
 
 
 def script(*commands: Command) -> str:

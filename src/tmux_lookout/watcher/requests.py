@@ -1,7 +1,6 @@
 """Carries out what a key or the picker asks for and tmux cannot do by itself."""
 
 import contextlib
-import threading
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -37,8 +36,7 @@ class Requests:
     def handle(self, request: str, client: Client) -> None:
         entries = [entry for entry in self._agents.entries.values() if entry.counted]
         if request == navigation.PICK and entries:
-            menu = (client, in_queue_order(entries), self._agents.settings)
-            threading.Thread(target=self._show_picker, args=menu, daemon=True).start()
+            picker.show(self._server, client, in_queue_order(entries), self._agents.settings)
             return
         with contextlib.suppress(TmuxError):  # the client has left
             try:
@@ -60,11 +58,6 @@ class Requests:
             if not (entry.agent.pane or entry.agent.host) and entry.agent.state is State.CRASHED:
                 self._agents.dismiss(entry.key)
             jump(self._server, client, entry)
-
-    def _show_picker(self, client: Client, entries: list[Entry], settings: Settings) -> None:
-        """On a thread, since tmux before 3.8 answers only when the menu closes."""
-        with contextlib.suppress(TmuxError):
-            picker.show(self._server, client, entries, settings)
 
 
 def _owner(found: list[Entry], otherwise: str) -> Entry:
