@@ -33,7 +33,7 @@ def examine(server: Server) -> Iterator[Finding]:
             yield Grade.FAULT, f"{folder} is no folder: mend @lookout-config-dirs"
     yield _state_files()
     yield from channels.check(settings)
-    yield from ((Grade.OK if ok else Grade.FAULT, line) for ok, line in fleet.check(settings))
+    yield from fleet.check(settings)
     if os.path.isfile(paths.log_file()):
         yield Grade.NOTE, f"past errors are in {paths.log_file()}"
 

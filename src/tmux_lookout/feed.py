@@ -7,25 +7,26 @@ import time
 from collections.abc import Callable, Iterator
 
 from tmux_lookout.ipc import client
+from tmux_lookout.ipc.protocol import Absence
 from tmux_lookout.model.record import Changes, Entry, Key, apply_changes, in_queue_order
 from tmux_lookout.system import paths
 
-_LOOK_FOR_WATCHER_EVERY = 1.0
+_ASK_FOR_WATCHER_EVERY = 1.0
 # A killed watcher is back within this time, and knows more than we could: what the user has seen.
 _RESTART_TAKES = 1.5
 
 
 def snapshot(tmux_socket: str) -> list[Entry]:
-    """Everybody, in queue order."""
-    return look(tmux_socket)[0]
+    """Every agent, in queue order."""
+    return agents_and_absences(tmux_socket)[0]
 
 
-def look(
+def agents_and_absences(
     tmux_socket: str, *, with_hosts: bool = True
-) -> tuple[list[Entry], dict[str, client.Absence]]:
-    """Everybody, and the hosts that are absent. Without `with_hosts` it starts no ssh of its own."""
+) -> tuple[list[Entry], dict[str, Absence]]:
+    """Every agent, and the hosts that are absent. Without `with_hosts` it starts no ssh of its own."""
     with contextlib.suppress(client.NoWatcher):
-        reply = client.ask(tmux_socket, client.Request("snapshot"))
+        reply = client.ask(tmux_socket, "snapshot")
         return in_queue_order(reply.entries), reply.absent
     from tmux_lookout.monitor.scan import scan  # slow to import, and mostly not needed
     from tmux_lookout.monitor.tmux_reader import TmuxReader
@@ -34,12 +35,12 @@ def look(
 
     tmux = TmuxReader(Server(tmux_socket))
     settings = tmux.settings()
-    far, absent = fleet.look(tmux_socket, settings) if with_hosts else ([], {})
+    far, absent = fleet.snapshot(tmux_socket, settings) if with_hosts else ([], {})
     return in_queue_order([*scan(tmux, settings), *far]), absent
 
 
 class Feed:
-    """Iterating gives everybody, then each change. Nothing piles up behind a slow reader."""
+    """Iterating gives every agent, then each change. Nothing piles up behind a slow reader."""
 
     def __init__(
         self, tmux_socket: str, *, with_hosts: bool = True, since: float | None = None
@@ -47,7 +48,7 @@ class Feed:
         """With no watcher, turns that ended after `since` are `done`; by default, after now."""
         self._since = since
         self.entries: dict[Key, Entry] = {}
-        self.absent: dict[str, client.Absence] = {}
+        self.absent: dict[str, Absence] = {}
         """The hosts whose agents are missing. A change of it gives an item, perhaps an empty one."""
         self._with_hosts = with_hosts
         self._tmux_socket = tmux_socket
@@ -73,25 +74,19 @@ class Feed:
     def _sources(self) -> Iterator[tuple[bool, Changes]]:
         """The flag says that the changes are all the agents, from a new source."""
         while not self._interrupted.is_set():
-            heard = False
-            for item in self._from_watcher():
-                heard = True
-                yield item
-            if heard:
+            stream, is_first = client.Connection(self._tmux_socket, "stream"), True
+            self._wake = stream.interrupt
+            for reply in () if self._interrupted.is_set() else stream:
+                self.absent = reply.absent
+                yield is_first, reply.changes
+                is_first = False
+            if not is_first:
                 self._await_restart()
             elif not self._interrupted.is_set():
                 yield from self._from_own_monitor()
 
-    def _from_watcher(self) -> Iterator[tuple[bool, Changes]]:
-        with contextlib.suppress(client.NoWatcher), client.Stream(self._tmux_socket) as stream:
-            self._wake = stream.interrupt
-            if not self._interrupted.is_set():
-                for index, changes in enumerate(stream):
-                    self.absent = stream.absent
-                    yield index == 0, changes
-
     def _await_restart(self) -> None:
-        """A watcher that was stopped takes its socket along; one that was killed does not."""
+        """A watcher that was stopped removes its socket; one that was killed does not."""
         deadline = time.monotonic() + _RESTART_TAKES
         while os.path.exists(paths.watcher_socket(self._tmux_socket)):
             if self._has_watcher() or time.monotonic() > deadline or self._interrupted.wait(0.05):
@@ -112,18 +107,14 @@ class Feed:
                 fleet.configure(monitor.settings)
             changes, self.absent = monitor.first_entries(), fleet.absent
             yield True, changes
-            looked_at = time.monotonic()
+            asked_at = time.monotonic()
             while not self._interrupted.is_set():
                 changes, self.absent = monitor.step(), fleet.absent
                 yield False, changes
-                if time.monotonic() - looked_at > _LOOK_FOR_WATCHER_EVERY:
+                if time.monotonic() - asked_at > _ASK_FOR_WATCHER_EVERY:
                     if self._has_watcher():
                         return
-                    looked_at = time.monotonic()
+                    asked_at = time.monotonic()
 
     def _has_watcher(self) -> bool:
-        try:
-            client.ask(self._tmux_socket, client.Request("hello"), patience=0.1)
-        except client.NoWatcher:
-            return False
-        return True
+        return client.running_build(self._tmux_socket, patience=0.1) is not None

@@ -73,7 +73,7 @@ def _carry_out(server: Server, line: bytes) -> str:
 
 
 def _entry(server: Server, pid: int) -> Entry:
-    for entry in feed.look(server.socket, with_hosts=False)[0]:
+    for entry in feed.agents_and_absences(server.socket, with_hosts=False)[0]:
         if entry.key == (None, pid):
             return entry
     raise Refused("that agent has gone", "see lookout list")

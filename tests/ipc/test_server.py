@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from tmux_lookout import doctor
-from tmux_lookout.ipc.client import Request
+from tmux_lookout.ipc.protocol import Request
 from tmux_lookout.ipc.server import Reader
 from tmux_lookout.model.record import Entry
 

@@ -251,9 +251,9 @@ def test_a_missing_lookout_and_an_unknown_host_key_are_told_with_their_cure(here
     sshd.introduce(here, "stranger", known=False)
     known_hosts = (here.home / ".ssh/known_hosts").read_text()
     settings = options.parse({"hosts": "devbox stranger"})
-    good, (is_ok, line) = fleet.check(settings)
-    assert good == (True, "devbox answers, with 1 agent")
-    assert not is_ok
+    good, (grade, line) = fleet.check(settings)
+    assert good == ("ok", "devbox answers, with 1 agent")
+    assert grade == "FAULT"
     assert "Host key verification failed: see that `ssh stranger` logs in" in line
     assert (here.home / ".ssh/known_hosts").read_text() == known_hosts
 

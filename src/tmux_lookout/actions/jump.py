@@ -6,7 +6,7 @@ import sys
 
 from tmux_lookout import adapters
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.ipc.client import NoWatcher, Request, ask
+from tmux_lookout.ipc.client import NoWatcher, ask
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Entry, State
 from tmux_lookout.remote import calls
@@ -23,7 +23,7 @@ def jump_from_here(server: Server, entry: Entry) -> None:
     """Moves the client that this process runs in, else the latest; with none, attaches this terminal."""
     if entry.agent.state is State.CRASHED and not (entry.reachable or entry.agent.host):
         with contextlib.suppress(NoWatcher):
-            ask(server.socket, Request("dismiss", entry.key))
+            ask(server.socket, "dismiss", entry.key)
     name, session = navigation.here(server)
     clients = layout.read_clients(server)
     if clients:
@@ -34,10 +34,6 @@ def jump_from_here(server: Server, entry: Entry) -> None:
     navigation.select(server, pane)
     if sys.stdin.isatty() and "TMUX" not in os.environ:
         server.attach(pane)
-
-
-def select(server: Server, pane: str) -> None:
-    server.run(("select-window", "-t", pane), ("select-pane", "-Z", "-t", pane))
 
 
 def pane_for(server: Server, entry: Entry, session: str) -> str:

@@ -5,4 +5,4 @@ from tmux_lookout.model.record import Entry
 
 
 def snooze(tmux_socket: str, entry: Entry, snoozed: bool) -> None:
-    client.ask(tmux_socket, client.Request("snooze" if snoozed else "wake", entry.key))
+    client.ask(tmux_socket, "snooze" if snoozed else "wake", entry.key)

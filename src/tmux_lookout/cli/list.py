@@ -14,7 +14,7 @@ from tmux_lookout.model.record import Group, State
 @pass_socket
 def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> None:
     """List every agent of this user, in queue order."""
-    entries, absent = feed.look(socket)
+    entries, absent = feed.agents_and_absences(socket)
     entries = [entry for entry in entries if not states or entry.agent.state in states]
     entries = [entry for entry in entries if not groups or entry.agent.group in groups]
     if as_json:

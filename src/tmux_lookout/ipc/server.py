@@ -1,4 +1,4 @@
-"""The watcher's end of the socket (see link.py). Each reader has a thread, so none can hold us up."""
+"""The watcher's end of the socket. Each reader has a thread, so none can hold the watcher up."""
 
 import contextlib
 import os
@@ -9,11 +9,12 @@ from collections.abc import Callable
 
 import msgspec
 
-from tmux_lookout.ipc.client import Absence, Reply, Request
+from tmux_lookout.ipc.protocol import Absence, Reply, Request
 from tmux_lookout.model.record import Changes, Entry, Key
 from tmux_lookout.system import paths
 
-# A reader that keeps up gets every change. Past this many, only each agent's latest is kept.
+# A reader that keeps up gets every change. Past this many unsent ones, it gets only the latest
+# of each agent.
 _BACKLOG = 256
 _MAX_REQUEST = 65536
 
@@ -66,7 +67,7 @@ class Reader:
 
 
 class Service:
-    """`hear` is called on another thread with each new reader, and has to see that it is answered."""
+    """Accepts readers. `hear` is called with each on another thread, and has to have it answered."""
 
     def __init__(self, tmux_socket: str, hear: Callable[[Reader], None]) -> None:
         self._path = paths.watcher_socket(tmux_socket)
@@ -104,10 +105,7 @@ class Service:
             os.unlink(self._path)
 
     def _is_ours(self) -> bool:
-        try:
-            return os.stat(self._path).st_ino == self._inode
-        except OSError:
-            return False
+        return (info := paths.stat_or_none(self._path)) is not None and info.st_ino == self._inode
 
     def _accept(self, listener: socket.socket) -> None:
         while listener is self._listener:

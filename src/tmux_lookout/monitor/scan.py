@@ -1,6 +1,5 @@
 """Reads every agent once, and leaves nothing running."""
 
-import contextlib
 import time
 
 from tmux_lookout.ipc import client
@@ -25,9 +24,8 @@ def scan(tmux: TmuxReader, settings: Settings) -> list[Entry]:
     for pid, entry in (own | tracker.settle(time.time(), {})).items():
         entries.put((None, pid), entry)
     for socket in peers.others(tmux.server.socket):
-        with contextlib.suppress(client.NoWatcher):
-            theirs = peers.in_their_panes(client.snapshot(socket))
-            entries.overlay({key: entry for key, entry in theirs.items() if entry})
+        for reply in client.Connection(socket, "snapshot"):
+            entries.overlay(peers.in_their_panes(reply))
     return list(filter(None, entries.take_changes().values()))
 
 

@@ -1,5 +1,6 @@
 """Does on another machine what is done to a pane here. The far lookout applies its own guards."""
 
+import contextlib
 import threading
 from typing import Literal
 
@@ -9,13 +10,12 @@ from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.model.answers import Choice, OpenDialog
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
-from tmux_lookout.remote.ssh import Channel, Host, Lost
+from tmux_lookout.remote.ssh import UPGRADE, Channel, Host, Lost
 from tmux_lookout.tmux import navigation, options
 from tmux_lookout.tmux.server import Server
 
 # Otherwise the window would close over ssh's last words.
 _STAY_IF_FAILED = '"$@" || { printf "\\nPress Enter to close this window. "; read -r _; }'
-_UPGRADE = "install the same version of lookout on both machines"
 # The board asks for a preview again and again, and a login takes long.
 _spare_channels: dict[Host, Channel] = {}
 _spare_lock = threading.Lock()
@@ -46,7 +46,7 @@ def show(server: Server, entry: Entry) -> OpenDialog:
     try:
         return msgspec.json.decode(_read(server, entry, "show"), type=OpenDialog)
     except msgspec.DecodeError as error:
-        raise LookoutError(f"{entry.agent.host} sent no dialog: {_UPGRADE}") from error
+        raise LookoutError(f"{entry.agent.host} sent no dialog: {UPGRADE}") from error
 
 
 def _read(server: Server, entry: Entry, what: Literal["preview", "show"]) -> str:
@@ -68,7 +68,7 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
     host = _host_of(server, entry)
     is_sent = False
     try:
-        with Channel(host, "calls") as channel:
+        with contextlib.closing(Channel(host, "calls")) as channel:
             channel.receive()  # its hello: a link that fails before it has certainly sent no key
             is_sent = True
             order = wire.Order(choice.action, entry.agent.pid, dialog_id, choice.label)
@@ -87,7 +87,7 @@ def _send(channel: Channel, order: wire.Order) -> wire.Result:
     if isinstance(message, wire.Hello):
         message = channel.receive()
     if not isinstance(message, wire.Result):
-        raise Lost(f"it sent no result: {_UPGRADE}")
+        raise Lost(f"it sent no result: {UPGRADE}")
     return message
 
 

@@ -3,10 +3,11 @@
 import contextlib
 import queue
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from tmux_lookout.ipc.client import Absence
+from tmux_lookout.ipc.protocol import Absence
+from tmux_lookout.model.finding import Finding, Grade
 from tmux_lookout.model.record import Entry, Key
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.follower import Follower, Report
@@ -64,7 +65,7 @@ class Fleet:
             self.absent = {host: each for host, each in everyone.items() if each}
 
 
-def look(
+def snapshot(
     tmux_socket: str, settings: Settings, patience: float = _SNAPSHOT_WITHIN
 ) -> tuple[list[Entry], dict[str, Absence]]:
     """Asks all the hosts at once, and leaves nothing running."""
@@ -79,14 +80,11 @@ def look(
         return list(filter(None, entries.values())), fleet.absent
 
 
-def check(settings: Settings) -> list[tuple[bool, str]]:
-    """For each host: whether it answers, and one line that says so or gives the cause and cure."""
-    entries, absent = look("", settings, patience=wire.SILENCE_MEANS_LOST + 2)
-
-    def verdict(host: str) -> tuple[bool, str]:
-        if host in absent:
-            return False, absent[host].message
+def check(settings: Settings) -> Iterator[Finding]:
+    entries, absent = snapshot("", settings, patience=wire.SILENCE_MEANS_LOST + 2)
+    for host in settings.hosts:
         count = sum(entry.agent.host == host for entry in entries)
-        return True, f"{host} answers, with {count} agent{'s' * (count != 1)}"
-
-    return [verdict(host) for host in settings.hosts]
+        if host in absent:
+            yield Grade.FAULT, absent[host].message
+        else:
+            yield Grade.OK, f"{host} answers, with {count} agent{'s' * (count != 1)}"

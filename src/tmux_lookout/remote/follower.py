@@ -1,5 +1,6 @@
 """Follows one host's agents on a thread, and connects again when the link is lost."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -8,10 +9,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tmux_lookout.ipc.client import Absence
+from tmux_lookout.ipc.protocol import Absence
 from tmux_lookout.model.record import Entry, Group
 from tmux_lookout.remote import wire
-from tmux_lookout.remote.bounds import bounded
 from tmux_lookout.remote.ssh import Channel, Host, Lost
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
@@ -60,7 +60,9 @@ class Follower:
         while True:
             began = time.monotonic()
             try:
-                with Channel(self.host, "stream", str(int(self._news_since))) as self._channel:
+                with contextlib.closing(
+                    Channel(self.host, "stream", str(int(self._news_since)))
+                ) as self._channel:
                     if not self._closed.is_set():
                         self._follow(self._channel)
             except Lost as error:
@@ -80,7 +82,7 @@ class Follower:
                 case wire.Hello(server) if server:
                     is_this_server = server == wire.identity(self._tmux_socket)
                 case wire.Put(entry) if not is_this_server and _is_its_own(entry):
-                    batch[entry.agent.pid] = bounded(entry)
+                    batch[entry.agent.pid] = entry
                 case wire.Gone(pid):
                     batch[pid] = None
                 case wire.Beat(now):

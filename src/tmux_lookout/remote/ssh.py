@@ -10,7 +10,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import msgspec
 
@@ -45,7 +45,7 @@ _USUAL_PLACES = (
 _CHUNK = 16 * 1024
 _PAUSE_IN_FLOOD = 0.002
 _SSH_FAILED, _NOT_FOUND, _WRONG_USAGE = 255, 127, 2
-_UPGRADE = "install the same version of lookout on both machines"
+UPGRADE = "install the same version of lookout on both machines"
 
 
 class Lost(LookoutError):
@@ -125,12 +125,6 @@ class Channel:
         self.interrupt()
         self._ssh.__exit__(None, None, None)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
     def _decode(self) -> Iterator[wire.Message]:
         lines = self._lines()
         skipped = 0
@@ -139,11 +133,11 @@ class Channel:
             if skipped > wire.MAX_LINE:
                 raise Lost("it sends much, but no greeting: check @lookout-remote-command")
         if line.removeprefix(wire.GREETING) != wire.VERSION:
-            raise Lost(f"its lookout speaks another protocol: {_UPGRADE}")
+            raise Lost(f"its lookout speaks another protocol: {UPGRADE}")
         try:
             yield from map(wire.decode, lines)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
-            raise Lost(f"it sent what this lookout cannot read: {_UPGRADE}") from error
+            raise Lost(f"it sent what this lookout cannot read: {UPGRADE}") from error
 
     def _lines(self) -> Iterator[bytes]:
         rest = b""
@@ -197,7 +191,7 @@ class Channel:
         if status == _NOT_FOUND:
             return "lookout is not found there: install it, or set @lookout-remote-command"
         if status == _WRONG_USAGE and "relay" in said:
-            return f"its lookout is too old: {_UPGRADE}"
+            return f"its lookout is too old: {UPGRADE}"
         if status == _SSH_FAILED:
             return f"{said or 'the connection closed'}: {self._try_ssh}"
         return f"{said or 'its lookout ended'}: run lookout doctor there"

@@ -122,7 +122,5 @@ def _target(server: Server, pane: str) -> str:
 
 
 def _mention_missing_watcher(server: Server, tell: Tell) -> None:
-    try:
-        client.ask(server.socket, client.Request("hello"))
-    except client.NoWatcher:
+    if not client.running_build(server.socket):
         tell(Report("To have them remembered again, run lookout start."))

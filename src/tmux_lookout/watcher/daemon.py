@@ -7,7 +7,7 @@ from functools import partial
 
 from tmux_lookout import adapters
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.ipc.client import Absence, Reply
+from tmux_lookout.ipc.protocol import Absence, Reply
 from tmux_lookout.ipc.server import Reader, Service
 from tmux_lookout.model.record import QUEUED_GROUPS, Changes
 from tmux_lookout.monitor.loop import Monitor

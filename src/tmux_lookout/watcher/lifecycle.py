@@ -50,7 +50,7 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
     if problems and not despite_bad_options:
         raise LookoutError(problems[0])
     with _one_at_a_time(server):
-        if _running_build(server) != build.fingerprint():
+        if client.running_build(server.socket) != build.fingerprint():
             _end_watcher(server)
             wiring.load(server)
             _launch(server)
@@ -84,13 +84,6 @@ def _one_at_a_time(server: Server) -> contextlib.AbstractContextManager[None]:
     return locked(os.path.dirname(server.socket))
 
 
-def _running_build(server: Server) -> str | None:
-    try:
-        return client.ask(server.socket, client.Request("hello")).build
-    except client.NoWatcher:
-        return None
-
-
 def _launch(server: Server) -> None:
     board = (*_PYTHON, "tmux_lookout", "-S", server.socket, "board", "--popup")
     supervision.set_board(server, board)
@@ -99,7 +92,7 @@ def _launch(server: Server) -> None:
     supervision.launch(server, (*_PYTHON, _MODULE, server.socket), environment)
     deadline = time.monotonic() + _STARTS_WITHIN
     for attempt in itertools.count(1):
-        if _running_build(server):
+        if client.running_build(server.socket):
             return
         if (attempt % 50 == 0 and supervision.has_died(server)) or time.monotonic() > deadline:
             raise LookoutError(f"the watcher did not come up: see {paths.log_file()}")
@@ -136,7 +129,7 @@ def check(server: Server, settings: Settings) -> Iterator[Finding]:
             Grade.NOTE,
             f"tmux {server.version} is newer than those tested ({OLDEST} to {NEWEST_TESTED})",
         )
-    if client.ask(server.socket, client.Request("hello")).build == build.fingerprint():
+    if client.ask(server.socket, "hello").build == build.fingerprint():
         yield Grade.OK, "the watcher answers"
     else:
         yield Grade.FAULT, "the watcher is of another version: run lookout start"

@@ -6,15 +6,16 @@ import functools
 import json
 import os
 import re
-import stat
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import psutil
-from msgspec import Struct
+from msgspec import Struct, field, structs
 
 from tmux_lookout.model.record import Kind
+from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.processes import Process
 
 MAX_BYTES = 1024 * 1024
@@ -30,7 +31,7 @@ class Unreadable(Exception):
     """The file is there but is no pid file, perhaps only for the instant of a rewrite."""
 
 
-class PidFile(Struct, frozen=True, kw_only=True):
+class PidFile(Struct, frozen=True, kw_only=True, rename="camel"):
     """The fields that we use. Times are in seconds. A field of the wrong type counts as absent."""
 
     session_id: str | None = None
@@ -45,7 +46,7 @@ class PidFile(Struct, frozen=True, kw_only=True):
     name_source: str | None = None
     updated_at: float | None = None
     status: str | None = None
-    status_at: float | None = None
+    status_at: float | None = field(default=None, name="statusUpdatedAt")
     waiting_for: str | None = None
     prompted_at: float | None = None
     job_id: str | None = None
@@ -98,23 +99,16 @@ def pid_of(file_name: str) -> int | None:
 def read(path: str | Path) -> PidFile:
     """Raises FileNotFoundError if there is no file, and Unreadable if it is of no use."""
     try:
-        # O_NONBLOCK, or a pipe of that name would hold us for ever.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            info = os.fstat(descriptor)
-            if not stat.S_ISREG(info.st_mode):
-                raise Unreadable("not a regular file")
-            if info.st_size > MAX_BYTES:
+        with open_regular(path) as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise Unreadable("larger than 1 MiB")
-            return parse(os.read(descriptor, info.st_size + 4096))
-        finally:
-            os.close(descriptor)
+            return parse(file.read())
     except FileNotFoundError as error:
         if os.path.islink(path):
             raise Unreadable("a link to nothing") from error
         raise
     except OSError as error:
-        raise Unreadable(error.strerror) from error
+        raise Unreadable(error.strerror or "not a regular file") from error
 
 
 def parse(data: bytes) -> PidFile:
@@ -125,27 +119,9 @@ def parse(data: bytes) -> PidFile:
         raise Unreadable("not valid JSON") from error
     if not isinstance(fields, dict) or type(fields.get("pid")) is not int:
         raise Unreadable("not an object with a pid")
-    start = fields.get("procStart")
-    return PidFile(
-        session_id=_text(fields.get("sessionId")),
-        cwd=_text(fields.get("cwd")),
-        started_at=_seconds(fields.get("startedAt")),
-        proc_start=_text(str(start) if type(start) is int else start),
-        pid_domain=_text(fields.get("pidDomain")),
-        version=_text(fields.get("version")),
-        kind=_text(fields.get("kind")),
-        entrypoint=_text(fields.get("entrypoint")),
-        name=_text(fields.get("name")),
-        name_source=_text(fields.get("nameSource")),
-        updated_at=_seconds(fields.get("updatedAt")),
-        status=_text(fields.get("status")),
-        status_at=_seconds(fields.get("statusUpdatedAt")),
-        waiting_for=_text(fields.get("waitingFor")),
-        prompted_at=_seconds(fields.get("promptedAt")),
-        job_id=_text(fields.get("jobId")),
-        parked_job_id=_text(fields.get("parkedJobId")),
-        spare=fields.get("spare") is True,
-    )
+    if type(fields.get("procStart")) is int:
+        fields["procStart"] = str(fields["procStart"])
+    return PidFile(**{name: read(fields.get(key)) for name, key, read in _FIELDS})
 
 
 def _text(value: Any) -> str | None:
@@ -156,6 +132,14 @@ def _text(value: Any) -> str | None:
 
 def _seconds(value: Any) -> float | None:
     return value / 1000 if type(value) in (int, float) and 0 < value < _YEAR_3000_MS else None
+
+
+_READERS: dict[object, Callable[[Any], Any]] = {
+    str | None: _text,
+    float | None: _seconds,
+    bool: lambda value: value is True,
+}
+_FIELDS = [(f.name, f.encode_name, _READERS[f.type]) for f in structs.fields(PidFile)]
 
 
 @functools.lru_cache(64)
