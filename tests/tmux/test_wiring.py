@@ -253,3 +253,33 @@ def test_borders_survive_windows_that_close_at_once(client, tmux):
         tmux.tmux("kill-pane", "-t", brief.pane)
     tmux.expect("#{pane-border-status}", "top", tmux.agent("api").pane)
     until(lambda: tmux.tmux("showenv", "-gh").count("LOOKOUT_BORDER_") == 1)
+
+
+def test_another_versions_wiring_is_replaced_and_undone(box):
+    box.serve(CONF + "set -g @lookout-key-snoze Z\nset -g @lookout-alert-command 'lookout list'")
+    before = everything(box)
+    box.lookout("start")
+    wired = without_variables(everything(box))
+    box.lookout("stop")
+    earlier = """
+        set -g @lookout-segment '#{LOOKOUT_WAITS}'
+        set -g @lookout-say-stopped 'display "lookout has stopped"'
+        set -g status-right '#{?#{E:@lookout-cramped},,#{E:@lookout-segment}#[range=right]}'
+        set -ga status-right 'mine $HOME #[bold]%Y;#{E:@lookout-tail}'
+        set -ga window-status-format '#{E:@lookout-mark}#{E:@lookout-after-mark}'
+        set-hook -gw pane-title-changed[1007] 'wait-for -S lookout'
+        bind W run -C '#{E:@lookout-wish}#{@lookout-placed-pick}'
+    """
+    box.run("tmux", "-S", box.socket, "source", "-", input=earlier)
+    box.lookout("start")
+    assert [line for line in without_variables(everything(box)) if "say-stop" not in line] == wired
+    box.lookout("stop")
+    assert everything(box) == before
+
+
+def test_a_tail_that_the_user_has_placed_stays(box):
+    theirs = "#{E:@lookout-segment} mine#{E:@lookout-tail}"
+    box.serve(f"set -g status-right '{theirs}'")
+    for command in ("start", "stop"):
+        box.lookout(command)
+        assert box.tmux("show", "-gv", "status-right") == theirs

@@ -6,13 +6,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from tmux_lookout.model.finding import Finding, Grade
-from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.options import DEFAULTS, Settings
 from tmux_lookout.tmux.server import Command, Server, path_text, set_variable
 from tmux_lookout.tmux.wiring import borders, formats, hooks, keys, titles
 
 FILES = Path(__file__).parents[1] / "files"
 _CONFS = (FILES / "formats.conf", FILES / "lookout.conf")
 _SLOWEST_STATUS = 30
+# The name of an option that any version's files define: no setting, but a format or a message.
+_DEFINITION = re.compile(rf"@lookout-(?!(?:{'|'.join(DEFAULTS)}) )\S+(?= .*(?:#\{{|lookout))")
 
 # How our wiring stands in a session and in a window. Both ways of noticing a change read these.
 _IN_SESSION = f"{hooks.PRESENCE} #{{n:@lookout-segment}} #{{status-right-length}} #{{status-right}}"
@@ -30,6 +32,8 @@ def digest(server: Server) -> int:
 
 
 def load(server: Server) -> None:
+    if _is_loaded(server):  # by another version, whose hooks may differ
+        hooks.install(server, wanted=False)
     server.run(*(("source-file", glob.escape(path_text(conf))) for conf in _CONFS))
 
 
@@ -67,11 +71,10 @@ def unwire(server: Server) -> None:
     borders.show(server, ())
     variables = server.variables()
     titles.Titles(server, variables).flush()
-    text = "".join(conf.read_text(encoding="utf-8") for conf in _CONFS)
-    defined = re.findall(r"^set -g (\S+)", text, re.MULTILINE)
+    defined = map(_DEFINITION.match, server.run(("show-options", "-g")))
     server.run(
         *(set_variable(name, None) for name in variables),
-        *(("set-option", "-gqu", option) for option in defined),
+        *(("set-option", "-gqu", each[0]) for each in defined if each),
     )
 
 

@@ -25,9 +25,16 @@ _LABEL = "#{E:@lookout-label}#{E:@lookout-after-label}"
 _UNLESS_NAMED = "#{?#{E:@lookout-is-named},,"
 _MARK_IN, _MARK_AFTER = "#{E:@lookout-mark-in-tab}", "#{E:@lookout-mark-after-tab}"
 _TITLE = r"""(?<!#)("?)(?:#\{pane_title\}|#T)\2"""
-_PIECES = (_SEGMENT, _TAIL, _LIMIT, _LIMIT_END, _LABEL, _MARK_AFTER, _MARK_IN)
+# Pieces are known by their shape, so that those of another version are taken out too: one of our
+# formats with the space after it, and a condition of ours around the segment or the user's title.
 _OURS = re.compile(
-    "|".join([rf"{re.escape(_UNLESS_NAMED)}({_TITLE})\}}", *map(re.escape, _PIECES)])
+    "|".join(
+        [
+            rf"#\{{\?#\{{E:@lookout-[\w-]+\}},,(?:({_TITLE})|{re.escape(_SEGMENT)})\}}",
+            r"#\{E:@lookout-\w+\}#\{E:@lookout-after-\w+\}",
+            *map(re.escape, (_SEGMENT, _LIMIT, _LIMIT_END, _MARK_AFTER, _MARK_IN)),
+        ]
+    )
 )
 _STYLE = r"(?<!#)#\[[^\]]*\]"
 # What closes a theme's tab: styles, spaces, block elements and powerline symbols.
@@ -35,6 +42,8 @@ _TAB_END = re.compile(rf"(?:{_STYLE}|[ \u2580-\u259f\ue0b0-\ue0d7])*\Z")
 
 
 def _without_ours(value: str) -> str:
+    if _SEGMENT in value:  # or else the user has placed the tail
+        value = value.replace(_TAIL, "")
     return _OURS.sub(r"\1", value)
 
 
