@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -143,3 +144,26 @@ def test_the_next_key_when_the_watcher_has_to_open_a_job(desk):
     desk.watcher.resume()
     desk.client.shows("attached")
     desk.assert_nothing_got_through()
+
+
+@pytest.mark.parametrize(
+    ("opens", "shown", "key"), [("Wg", "Board", "\r"), ("W", "Board", "1"), ("B", "api", "\r")]
+)
+def test_the_key_that_chose_an_agent_is_held_down(desk, opens, shown, key):
+    desk.client.press(opens[0])
+    desk.client.until(lambda: "┌" in desk.client.text and shown in "".join(desk.client.lines[:-1]))
+    desk.client.type(opens[1:] + key)
+    desk.client.until(lambda: desk.box.pane_of(desk.client) == desk.agent.pane)
+    for pause in (0.3, *[0.03] * 30):  # as a keyboard repeats
+        time.sleep(pause)
+        desk.client.type(key)
+    desk.assert_nothing_got_through()
+
+
+def test_other_keys_reach_the_pane_just_after_picking(desk):
+    desk.client.press("W")
+    desk.client.shows("Board")
+    desk.client.type("1")
+    until(lambda: desk.box.tmux("list-clients", "-F", "#{client_key_table}") == "lookout-picked")
+    desk.client.type("go 1\r")
+    until(lambda: desk.typed.read_bytes() == b"go 1\r", explain=desk.typed.read_text)

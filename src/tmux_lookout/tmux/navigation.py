@@ -12,9 +12,12 @@ from tmux_lookout.tmux import panes, variables
 from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.server import Server, TmuxError, script, set_variable
+from tmux_lookout.tmux.variables import AT, DROPPED, FROM, PICKED, SEEN
 
 HOLDING_TABLE = "lookout"
 """The key table in which a client waits for the watcher's answer."""
+PICKED_TABLE = "lookout-picked"
+"""The one in which it waits for the key that chose an agent to come up."""
 PICK, SNOOZE = "pick", "snooze"
 """What a key asks of the watcher. Any other request is the name on an agent's ticket."""
 _OPENED, _SHOWS = "@lookout-opened", "@lookout-shows"
@@ -29,9 +32,8 @@ class MenuRow(NamedTuple):
 
 def go(server: Server, client: Client, pane: str) -> None:
     """As the next key does, so that the back key returns."""
-    began, landed, seen, dropped = (
-        f"{name}{client.pid}"
-        for name in (variables.FROM, variables.AT, variables.SEEN, variables.DROPPED)
+    began, landed, seen, dropped, picked = (
+        f"{name}{client.pid}" for name in (FROM, AT, SEEN, DROPPED, PICKED)
     )
     in_round = f"#{{==:#{{{variables.ROUND}}}{client.pane},#{{{landed}}}}}"
     switch = ("switch-client", *client.option("-c"))
@@ -43,8 +45,8 @@ def go(server: Server, client: Client, pane: str) -> None:
         # Makes its own session the latest, which tmux prefers if several hold the pane.
         (*switch, "-E", "-t", client.session),
         (*switch, "-Z", "-t", pane),
-        # That has left the holding table, and more keys may be queued behind those that it dropped.
-        ("if", "-F", f"#{{{dropped}}}", script((*switch, "-T", HOLDING_TABLE))),
+        # That has left the holding table, and more keys may follow those that were typed.
+        ("if", "-F", f"#{{{dropped}}}#{{{picked}}}", script((*switch, "-T", HOLDING_TABLE))),
     )
 
 
@@ -73,7 +75,8 @@ def show_picker(server: Server, client: Client, rows: Sequence[MenuRow], last_ro
         # tmux measures a row in bytes and adds ">" if they are more than the columns. This puts
         # that mark inside a style, which tmux skips as not valid.
         texts.append(set_variable(f"{variables.ROW}{number}", f"{row.text}#["))
-        go_there = f"setenv -gh {asked} {row.ticket} ; #{{E:@lookout-ask-to-go}}"
+        note_key = f"setenv -gh {PICKED}{client.pid} {row.key}"
+        go_there = f"{note_key} ; setenv -gh {asked} {row.ticket} ; #{{E:@lookout-ask-to-go}}"
         items += [f"#{{{variables.ROW}{number}}}", row.key, command(go_there)]
     items += [*([""] if rows else []), last_row, "b", command("#{E:@lookout-board}")]
     where = (*client.option("-c"), "-t", f"{client.session}:", "-x", "C", "-y", "C")

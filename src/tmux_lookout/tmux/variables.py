@@ -31,6 +31,7 @@ AT = "LOOKOUT_AT_"  # the round and the pane where it last landed
 SEEN = "LOOKOUT_SEEN_"  # the tickets that it has visited, as a regular expression
 ASKED = "LOOKOUT_ASKED_"  # its request, until the watcher has answered
 DROPPED = "LOOKOUT_DROPPED_"  # set if it has typed meanwhile
+PICKED = "LOOKOUT_PICKED_"  # the key with which it has just chosen an agent
 MENU = "LOOKOUT_MENU_"  # the command that opens its picker
 ROW = "LOOKOUT_ROW_"  # the text of each of the picker's rows
 BOARD = "LOOKOUT_BOARD"  # the command that opens the board
@@ -56,5 +57,5 @@ OLD_TITLE = "LOOKOUT_OLD_TITLE_"  # its own
 WAS = "LOOKOUT_WAS"  # while an option is replaced: the value that we read
 NEW = "LOOKOUT_NEW"  # and the value to set
 
-PER_CLIENT = (FROM, AT, SEEN, ASKED, DROPPED, MENU)
+PER_CLIENT = (FROM, AT, SEEN, ASKED, DROPPED, PICKED, MENU)
 """To be unset when a client leaves."""

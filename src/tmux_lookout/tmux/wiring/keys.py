@@ -2,10 +2,11 @@
 
 import re
 import shlex
+import string
 from collections.abc import Iterator, Mapping, Sequence
 
 from tmux_lookout.model.finding import Finding, Grade
-from tmux_lookout.tmux.navigation import HOLDING_TABLE
+from tmux_lookout.tmux.navigation import HOLDING_TABLE, PICKED_TABLE
 from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
 
 Keys = Mapping[str, Sequence[str]]
@@ -23,6 +24,13 @@ _WHILE_HOLDING = {
     # tmux leaves a table at any key that does not enter it again.
     **dict.fromkeys(("Escape", "C-c"), 'run -C "#{E:@lookout-check}"'),
 }
+_REPEAT = "#{E:@lookout-repeat}"
+# There is no `Any`, which would hide the user's own bindings and send their keys to the pane.
+_AFTER_PICKING = {
+    key: f'run -C "#{{?#{{==:#{{E:@lookout-picked}},{key}}},{_REPEAT},send-keys {key}}}"'
+    for key in (*string.ascii_letters, *string.digits, "Up", "Down", "Escape")
+} | {"Enter": f'run -C "{_REPEAT}"'}
+_TABLES = {HOLDING_TABLE: _WHILE_HOLDING, PICKED_TABLE: _AFTER_PICKING}
 # An option that is never set. In a binding it expands to nothing, and marks it as ours.
 _MARK = "#{@lookout-placed-"
 _CLICK = "MouseDown1Status"
@@ -35,7 +43,7 @@ _SCRATCH_TABLE = "lookout-scratch"
 def bind(server: Server, keys: Keys, *, click: bool) -> bool:
     """Binds exactly these keys, as far as they are free. True if that changed anything.
 
-    `click` is for the rest: the click on the segment, and the table in which a client waits.
+    `click` is for the rest: the click on the segment, and the tables in which a client waits.
     """
     listing = server.run(("list-keys",))
     now = _table(listing, "prefix")
@@ -44,12 +52,13 @@ def bind(server: Server, keys: Keys, *, click: bool) -> bool:
         if name and (name not in now or _MARK in now[name]):
             wanted.setdefault(name, action)
     commands = _click(server, _table(listing, "root").get(_CLICK, ""), click)
-    holding = _table(listing, HOLDING_TABLE)
-    if click:
-        missing = (each for each in _WHILE_HOLDING.items() if each[0] not in holding)
-        commands += [("bind-key", "-T", HOLDING_TABLE, *each) for each in missing]
-    elif holding:
-        commands.append(("unbind-key", "-a", "-T", HOLDING_TABLE))
+    for table, bindings in _TABLES.items():
+        there = _table(listing, table)
+        if click:
+            missing = (each for each in bindings.items() if each[0] not in there)
+            commands += [("bind-key", "-T", table, *each) for each in missing]
+        elif there:
+            commands.append(("unbind-key", "-a", "-T", table))
     for name, command in now.items():
         if _MARK in command and name not in wanted:
             commands.append(("unbind-key", "--", *shlex.split(name)))
