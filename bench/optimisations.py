@@ -9,7 +9,7 @@ from bench.office import Office
 SECONDS = 56  # two full passes
 _LOOP, _FOLDERS = "tmux_lookout.monitor.loop", "tmux_lookout.monitor.folders"
 AT_REST = {
-    "`stat` calls stand in for the ticks": f"{_LOOP}._CALM_AFTER = 1e9",
+    "`stat` calls stand in for the ticks": "tmux_lookout.monitor.timer._CALM_AFTER = 1e9",
     "Idle agents are checked 20 at a time": f"{_LOOP}._IDLE_CHECKED_AT_ONCE = 10**6",
     "A pane is captured only after output": (
         "tmux_lookout.monitor.screens.may_have_output = lambda *_: True"

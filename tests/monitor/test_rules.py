@@ -8,9 +8,7 @@ from tmux_lookout.adapters.base import Observation, Status
 from tmux_lookout.model.call import make_call
 from tmux_lookout.model.record import Kind, State
 from tmux_lookout.monitor.rules import CRASH_SHOWN_FOR, Facts, Timing, clears_when_seen, decide
-from tmux_lookout.tmux.layout import Pane
 
-PANE = Pane("%1", 7, "@1", 80, "tty", "main:1.0", "title", "window")
 TIMING = Timing(watched_since=100, stall_after=600)
 WORKING = Status(State.EXECUTING_TOOL, 200, call=make_call("sh", "make"), progress_at=300)
 FINISHED = Status(State.IDLE_REPL, 200, finished_at=200)
@@ -67,8 +65,8 @@ def test_time_asleep_is_not_quiet_time():
 
 
 def test_a_crash_shows_until_it_is_seen_or_has_no_pane_for_long():
-    assert decided(WORKING, now=9000, died_at=350, pane=PANE)[1] == inf
-    assert decided(WORKING, died_at=350, pane=PANE, seen_at=351)[0] is None
+    assert decided(WORKING, now=9000, died_at=350, pane="%1")[1] == inf
+    assert decided(WORKING, died_at=350, pane="%1", seen_at=351)[0] is None
     entry, dropped_at = decided(WORKING, died_at=350, had_pane=True)
     assert (entry.agent.state, entry.agent.tool, entry.counted) == ("crashed", None, True)
     assert dropped_at == 350 + CRASH_SHOWN_FOR

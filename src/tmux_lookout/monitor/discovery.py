@@ -10,6 +10,7 @@ import psutil
 from tmux_lookout import adapters
 from tmux_lookout.adapters.base import Session, Source, Watch
 from tmux_lookout.model.finding import Finding
+from tmux_lookout.monitor.rules import Facts
 from tmux_lookout.system import processes
 from tmux_lookout.tmux.layout import Pane
 
@@ -24,19 +25,20 @@ class Found(NamedTuple):
     source: Source
     session: Session
 
-    @property
-    def reads_title(self) -> bool:
-        return adapters.installed()[self.program].title_tells_state
-
 
 class Discovery:
-    """Holds one source for each adapter. `memories` are what each program's sessions remembered."""
+    """Holds one source for each adapter. `memories` are what an earlier watcher has left."""
 
-    def __init__(self, memories: Mapping[str, Mapping[int, str]]) -> None:
+    def __init__(self, memories: Mapping[int, Facts]) -> None:
         self.named_folders: frozenset[tuple[str, str]] = frozenset()
         """Each config folder that some environment names, after the name of its variable."""
         self._adapters = adapters.installed()
-        self._sources = {p: a.source(memories.get(p, {})) for p, a in self._adapters.items()}
+        self._sources = {
+            program: adapter.source(
+                {p: m.adapters_memory or "" for p, m in memories.items() if m.program == program}
+            )
+            for program, adapter in self._adapters.items()
+        }
         self._programs_by_folder: dict[str, list[str]] = {}
         self._known_pids: set[int] = set()
         self._pane_of: dict[int, str] = {}

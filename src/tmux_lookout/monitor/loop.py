@@ -1,7 +1,6 @@
 """The monitor: one loop that owns all state. Events are only hints; the truth is read again."""
 
 import os
-import queue
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -15,21 +14,18 @@ from tmux_lookout.monitor.discovery import Discovery, Found
 from tmux_lookout.monitor.entries import Entries
 from tmux_lookout.monitor.folders import Folders
 from tmux_lookout.monitor.peers import Peers
+from tmux_lookout.monitor.rules import Facts, Timing
 from tmux_lookout.monitor.screens import Capture, Screens
+from tmux_lookout.monitor.timer import TICK, Timer
 from tmux_lookout.monitor.tmux_reader import TmuxReader
-from tmux_lookout.monitor.tracker import Memory, Tracker
+from tmux_lookout.monitor.tracker import Tracker
 from tmux_lookout.system import paths, ttys
 from tmux_lookout.system.exits import Exits
 from tmux_lookout.system.stat_watch import StatWatch
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
 
-_TICK = 0.9
-"""How often the few things that give no event are polled."""
-_READ_LAYOUT_EVERY = 2 * _TICK - 0.1
-"""With no hooks."""
-_CALM_AFTER = ttys.TIME_STEP + 2
-_CLOCK_JUMP = 5.0
+_READ_LAYOUT_EVERY = 1.5 * TICK  # with no hooks: at every other tick
 _FIRST_ENTRIES_WITHIN = 1.0
 _IDLE_CHECKED_AT_ONCE = 20
 
@@ -42,35 +38,26 @@ class Monitor:
         tmux: TmuxReader,
         settings: Settings,
         watched_since: float,
-        memories: Mapping[int, Memory],
+        memories: Mapping[int, Facts],
         snoozes: Mapping[Key, Episode],
     ) -> None:
-        by_program: dict[str, dict[int, str]] = {}
-        for pid, memory in memories.items():
-            by_program.setdefault(memory.program, {})[pid] = memory.adapters_own or ""
         self.settings = settings
         self.layout: Layout = EMPTY
         self.passes = 0
         """Counts the full passes, for those who have slow work of their own."""
         self.clock_jumped_at = 0.0
         self._tmux = tmux
-        self._hints: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._timer = Timer()
         self._exits = Exits(lambda pid: self.post(lambda: self._check([pid])))
-        self._tracker = Tracker(
-            rules.Timing(watched_since, settings.stall_after), self._exits, memories
-        )
-        self._discovery = Discovery(by_program)
+        self._tracker = Tracker(Timing(watched_since, settings.stall_after), self._exits, memories)
+        self._discovery = Discovery(memories)
         self._folders = Folders(self._discovery, self.post)
         self._screens = Screens(tmux.server, lambda c: self.post(partial(self._take_screens, c)))
         self._peers = Peers(tmux.server.socket, lambda c: self.post(partial(self._take_peers, c)))
         self._entries = Entries(dict(snoozes))
         self._attention = Attention()
         self._unchecked: list[int] = []
-        self._clock_offset = time.time() - time.monotonic()
-        self._calm: StatWatch | None = None
-        """Stands in for the ticks while nothing happens, at a fraction of their cost."""
-        self._calm_at = time.monotonic() + _CALM_AFTER
-        self._next_tick = self._next_pass = self._layout_read_at = 0.0
+        self._layout_read_at = 0.0
 
     @property
     def entries(self) -> Mapping[Key, Entry]:
@@ -83,13 +70,13 @@ class Monitor:
     def presence(self) -> Mapping[str, Presence]:
         return self._attention.presence(time.time())
 
-    def to_hand_on(self, key: Key) -> tuple[Memory | None, Episode | None]:
-        """What the next watcher has to know of that agent: its memory, and its snooze."""
-        return None if key[0] else self._tracker.memory(key[1]), self._entries.snoozes.get(key)
+    def to_hand_on(self, key: Key) -> tuple[Facts | None, Episode | None]:
+        """What the next watcher has to know of that agent: its facts, and its snooze."""
+        return None if key[0] else self._tracker.facts(key[1]), self._entries.snoozes.get(key)
 
     def post(self, hint: Callable[[], object]) -> None:
         """Has the loop call `hint`."""
-        self._hints.put(hint)
+        self._timer.hints.put(hint)
 
     def put(self, key: Key, entry: Entry | None) -> None:
         """Takes an entry of another host."""
@@ -123,13 +110,14 @@ class Monitor:
         now = time.time()
         due_at = min(self._tracker.due_at, self._screens.due_at, self._attention.changes_at(now))
         timeout = min(timeout, due_at - now, self._folders.due_in)
-        if hint := self._next_hint(time.monotonic() + timeout):
-            self._calm, self._calm_at = None, time.monotonic() + _CALM_AFTER
+        # At rest, only the next of several dialogs has to show within a second.
+        for hint in self._timer.wait(timeout, TICK if self._screens.has_readings else 2 * TICK):
             hint()
-            for _ in range(self._hints.qsize()):
-                self._hints.get_nowait()()
-        if is_tick := time.monotonic() >= self._next_tick:
-            self._tick()
+        is_tick = self._timer.take_tick(self._stand_in)
+        if is_tick and self._timer.take_full_pass():
+            self._full_pass()
+        elif is_tick:
+            self._poll()
         self._folders.follow(self.settings.config_dirs, check=is_tick)
         self._take(self._folders.take(self._tracker.is_in_turn))
         self._settle(is_tick)
@@ -143,7 +131,9 @@ class Monitor:
             self._tracker.set_panes(new.panes)
             changed = {pane for pane, each in new.panes.items() if old.get(pane) != each}
             # A pane that has closed most likely did so because its agent ended.
-            self._check(self._tracker.pids(in_panes=changed | (old.keys() - new.panes.keys())))
+            inside = self._tracker.pids(in_panes=changed | (old.keys() - new.panes.keys()))
+            self._check(inside)
+            self._tracker.refresh(inside)
             self._take(self._discovery.scan_processes(new.panes, again=changed))
 
     def catch_up(self) -> None:
@@ -161,41 +151,17 @@ class Monitor:
         for part in (self._folders, self._screens, self._peers, self._exits):
             part.close()
 
-    def _next_hint(self, deadline: float) -> Callable[[], object] | None:
-        """None at the deadline, or when a tick is due."""
-        while True:
-            wait = min(deadline, self._next_tick) - time.monotonic()
-            try:
-                return self._hints.get(timeout=max(wait, 0))
-            except queue.Empty:
-                now = time.monotonic()
-            if now >= min(deadline, self._next_pass) or not self._is_calm():
-                return None
-            # Only the next of several dialogs has to show within a second.
-            pause = _TICK if self._screens.ttys else 2 * _TICK
-            self._next_tick = min(now + pause, self._next_pass)
+    def _stand_in(self) -> StatWatch | None:
+        """What shows that a tick is needed. None if there is more to poll than it can see."""
+        if self._folders.needs_polling or self._tracker.polled or not self._tmux.has_hooks:
+            return None
+        return StatWatch(
+            read=[client.tty for client in self.layout.clients],
+            written=[os.path.expanduser("~"), paths.watchers_dir(), *self._screens.ttys],
+            replaced=self._folders.watches,
+        )
 
-    def _is_calm(self) -> bool:
-        if self._calm and (self._calm.has_changed() or self._clock_jump()):
-            self._calm, self._calm_at = None, time.monotonic() + _CALM_AFTER
-        return self._calm is not None
-
-    def _tick(self) -> None:
-        now = time.monotonic()
-        self._next_tick = now + _TICK
-        self._is_calm()
-        must_poll = self._folders.needs_polling or self._tracker.polled or not self._tmux.has_hooks
-        self._calm = None
-        if now >= self._calm_at and not must_poll:  # made first, so that no change falls in between
-            self._calm = StatWatch(
-                read=[client.tty for client in self.layout.clients],
-                written=[os.path.expanduser("~"), paths.watchers_dir(), *self._screens.ttys],
-                replaced=self._folders.watches,
-            )
-        if now < self._next_pass:
-            self._poll()
-            return
-        self._next_pass = now + FULL_PASS
+    def _full_pass(self) -> None:
         self.passes += 1
         self._folders.start_over()
         self._discovery.forget_missing_folders()
@@ -228,12 +194,10 @@ class Monitor:
         return pids[:_IDLE_CHECKED_AT_ONCE]
 
     def _settle(self, is_tick: bool) -> None:
-        if jump := self._clock_jump():  # before any record is decided on the new time
-            self._clock_offset += jump
+        if jump := self._timer.take_clock_jump():  # before any record is decided on the new time
             self.clock_jumped_at = time.time()
             self._tracker.clock_jumped(self.clock_jumped_at, jump)
             self._attention = Attention()
-            self._calm, self._next_tick, self._next_pass = None, 0.0, 0.0
         now = time.time()
         shown, has_news_in_view = {client.pane for client in self.layout.clients}, False
         for pid, entry in self._tracker.settle(now, self.presence()).items():
@@ -244,11 +208,6 @@ class Monitor:
         if has_news_in_view:  # so that a key in this same second can be told from earlier ones
             self._read_clients()
         self._screens.poll(now, everyone=is_tick)
-
-    def _clock_jump(self) -> float:
-        """Seconds that the machine has slept, or by which its clock was set; mostly 0."""
-        jump = time.time() - time.monotonic() - self._clock_offset
-        return jump if abs(jump) > _CLOCK_JUMP else 0.0
 
     def _check(self, pids: Iterable[int]) -> None:
         self._tracker.check(pids, time.time())

@@ -10,25 +10,27 @@ from msgspec import Struct
 from tmux_lookout.adapters.base import Observation, Status
 from tmux_lookout.model.record import Agent, Entry, Group, Kind, State, usual_group
 from tmux_lookout.system.secrets import mask
-from tmux_lookout.tmux.layout import Pane
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
 
 
-class Facts(Struct, kw_only=True):
-    """What the core itself knows of an agent, whatever its program."""
+class Facts(Struct, kw_only=True, omit_defaults=True):
+    """What the core itself knows of an agent. No file tells it, so the next watcher gets it too."""
 
     pid: int
     program: str
     process: str | None = None
-    pane: Pane | None = None
+    pane: str | None = None
+    target: str | None = None
     owns_pane: bool = False
     had_pane: bool = False
     died_at: float | None = None
     stopped_at: float | None = None
+    """0 if it was stopped when we found it."""
     seen_at: float = 0.0
     """The user has seen whatever happened to it before this."""
+    adapters_memory: str | None = None
 
 
 class Timing(NamedTuple):
@@ -49,7 +51,7 @@ def decide(
     status, changes_at = _status(observed.status, facts, timing, now)
     if facts.died_at is not None and (facts.seen_at >= facts.died_at or now >= changes_at):
         return None, inf
-    call, since, pane = status.call, status.since, facts.pane
+    call, since = status.call, status.since
     name = observed.name or os.path.basename((observed.cwd or "").rstrip("/")) or observed.cwd
     agent = Agent(
         pid=facts.pid,
@@ -65,15 +67,15 @@ def decide(
         tool=call.tool if call else None,
         tool_args_summary=call.summary if call else None,
         description=call.description if call else None,
-        pane=pane.id if pane else None,
-        target=pane.target if pane else None,
+        pane=facts.pane,
+        target=facts.target,
         dialog=status.dialog,
     )
     crashed_here = facts.had_pane and facts.died_at is not None
     entry = Entry(
         agent=agent,
         began=since,
-        counted=pane is not None or crashed_here or observed.kind is Kind.BACKGROUND,
+        counted=bool(facts.pane) or crashed_here or observed.kind is Kind.BACKGROUND,
         owns_pane=facts.owns_pane,
         job_id=observed.role.job_id,
         config_dir=observed.config_dir,

@@ -63,6 +63,10 @@ class Screens:
         return self._next_capture if self._new and not self._is_capturing else inf
 
     @property
+    def has_readings(self) -> bool:
+        return bool(self._readings)
+
+    @property
     def ttys(self) -> list[str]:
         return [reading.pane.tty for reading in self._readings.values()]
 

@@ -2,55 +2,42 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from tmux_lookout.adapters.base import Observation, Screen, Session, Status, View
+from tmux_lookout.adapters.base import Observation, Screen, Session, Source, Status, View
 from tmux_lookout.model.presence import Presence
-from tmux_lookout.model.record import Entry, Kind, State
-from tmux_lookout.monitor import placement, rules
+from tmux_lookout.model.record import Entry, State
+from tmux_lookout.monitor import rules
 from tmux_lookout.monitor.discovery import Found
+from tmux_lookout.monitor.placement import Candidate, place
 from tmux_lookout.monitor.rules import Facts, Timing
 from tmux_lookout.system import processes
 from tmux_lookout.system.exits import Exits
 from tmux_lookout.system.processes import Condition
 from tmux_lookout.tmux.layout import Pane
 
-
-class Memory(Struct, frozen=True, omit_defaults=True):
-    """What no file can tell again of an agent, and so is handed on to the next watcher."""
-
-    program: str
-    process: str | None
-    adapters_own: str | None = None
-    seen_at: float = 0.0
-    died_at: float | None = None
-    pane: str | None = None
-    had_pane: bool = False
+_NOT_OBSERVED = Observation(status=Status(State.UNKNOWN, reason="cannot be read: see the log"))
 
 
 @dataclass(slots=True, eq=False)
 class _Tracked:
-    found: Found
+    source: Source
+    session: Session
     facts: Facts
-    lineage: list[int] = field(default_factory=list)
-    observed: Observation | None = None
+    lineage: list[int]
+    observed: Observation = _NOT_OBSERVED
     screen: Screen | None = None
-    last_pane: str | None = None
     is_listed: bool = False
     """False for a helper process, and for one whose job is listed in its stead."""
-
-    @property
-    def session(self) -> Session:
-        return self.found.session
 
 
 class Tracker:
     """Is told what may have changed, and gives the new entries in `settle`. It calls no tmux."""
 
-    def __init__(self, timing: Timing, exits: Exits | None, memories: Mapping[int, Memory]) -> None:
+    def __init__(self, timing: Timing, exits: Exits | None, memories: Mapping[int, Facts]) -> None:
         self.due_at = inf
         """When time alone will next change an entry."""
         self.polled: set[int] = set()
@@ -60,59 +47,49 @@ class Tracker:
         self._memories = dict(memories)
         self._agents: dict[int, _Tracked] = {}
         self._panes: Mapping[str, Pane] = {}
+        self._by_pid: dict[int, Pane] = {}
         self._stale: set[int] = set()
         self._must_place = False
         self._changes_at: dict[int, float] = {}
         self._unseen: dict[int, tuple[float | None, float]] = {}
-        """The `began` of each entry that clears when seen, and from when the user can have."""
+        """For each entry that clears when seen: its `began`, and since when it can be seen."""
 
     def pids(self, *, in_panes: Iterable[str] | None = None) -> list[int]:
         panes = None if in_panes is None else set(in_panes)
-        return [pid for pid, t in self._agents.items() if panes is None or t.last_pane in panes]
+        return [pid for pid, t in self._agents.items() if panes is None or t.facts.pane in panes]
 
     def active_pids(self) -> list[int]:
         """All but those that rest at their prompt."""
         return [
             pid
             for pid, t in self._agents.items()
-            if t.facts.stopped_at is not None
-            or not (t.observed and t.observed.status.state is State.IDLE_REPL)
+            if t.facts.stopped_at is not None or t.observed.status.state is not State.IDLE_REPL
         ]
 
     def is_in_turn(self, pid: int) -> bool:
-        tracked = self._agents.get(pid)
-        return tracked is None or bool(tracked.observed and tracked.observed.is_in_turn)
+        return pid not in self._agents or self._agents[pid].observed.is_in_turn
 
     def pane_to_read(self, pid: int) -> Pane | None:
         """That agent's pane, if its adapter asks for the screen and the screen is its own."""
         tracked = self._agents.get(pid)
-        if not (tracked and tracked.observed and tracked.observed.wants_screen):
+        if not (tracked and tracked.observed.wants_screen):
             return None
         facts = tracked.facts
         is_running = facts.stopped_at is None and facts.died_at is None
-        return facts.pane if facts.owns_pane and is_running else None
+        return self._panes.get(facts.pane or "") if facts.owns_pane and is_running else None
 
-    def memory(self, pid: int) -> Memory | None:
+    def facts(self, pid: int) -> Facts | None:
+        """A copy, for the next watcher."""
         tracked = self._agents.get(pid)
-        if not (tracked and tracked.is_listed and tracked.observed):
-            return None
-        facts, own = tracked.facts, tracked.observed.memory
-        kept = facts.seen_at, facts.died_at, tracked.last_pane, facts.had_pane
-        return Memory(facts.program, facts.process, own, *kept)
+        return replace(tracked.facts) if tracked and tracked.is_listed else None
 
     def take(self, sessions: Iterable[Found], now: float) -> bool:
         """Takes new or changed sessions. True if a new one is in none of the known panes."""
-        roots: set[int] | None = None
         has_stray = False
         for found in sessions:
-            pid, process = found.session.pid, found.session.process
-            tracked = self._agents.get(pid)
-            if tracked is None or tracked.session is not found.session:
-                tracked = self._admit(found, now)
-                if process:
-                    roots = roots or {pane.pid for pane in self._panes.values()}
-                    tracked.lineage = processes.lineage(pid, until=roots)
-                    has_stray |= tracked.lineage[-1] not in roots
+            pid = found.session.pid
+            if pid not in self._agents or self._agents[pid].session is not found.session:
+                has_stray |= self._admit(found, now).lineage[-1] not in self._by_pid
             self._stale.add(pid)
         return has_stray
 
@@ -139,6 +116,7 @@ class Tracker:
 
     def set_panes(self, panes: Mapping[str, Pane]) -> None:
         self._panes, self._must_place = panes, True
+        self._by_pid = {pane.pid: pane for pane in panes.values()}
 
     def set_screens(self, screens: Mapping[int, Screen | None]) -> None:
         for pid in screens.keys() & self._agents.keys():
@@ -161,7 +139,7 @@ class Tracker:
         self._stale.update(self._agents)
 
     def mark_seen(self, pid: int, now: float) -> None:
-        if (tracked := self._agents.get(pid)) and tracked.observed:
+        if tracked := self._agents.get(pid):
             status = tracked.observed.status
             # If the clock was set back, what has been seen lies in the future.
             happened_at = max(status.finished_at, status.since or 0, tracked.facts.died_at or 0)
@@ -172,7 +150,7 @@ class Tracker:
         """The entries that may have changed; None for those that are gone or not listed."""
         entries = self._update(now)
         for pid, (_, since) in self._unseen.items():
-            if presence.get(self._agents[pid].last_pane or "", Presence()).acted_at >= since:
+            if presence.get(self._agents[pid].facts.pane or "", Presence()).acted_at >= since:
                 self.mark_seen(pid, now)
         return entries | self._update(now)
 
@@ -195,27 +173,23 @@ class Tracker:
         pid, process = found.session.pid, found.session.process
         self._drop(pid)
         facts = Facts(pid=pid, program=found.program, process=process.identity if process else None)
-        tracked = self._agents[pid] = _Tracked(found, facts)
-        memory = self._memories.pop(pid, None)
-        if memory and facts.process in (None, memory.process):
-            facts.seen_at, facts.had_pane = memory.seen_at, memory.had_pane
-            facts.process, facts.died_at, tracked.last_pane = (
-                memory.process,
-                memory.died_at,
-                memory.pane,
-            )
+        if (memory := self._memories.pop(pid, None)) and facts.process in (None, memory.process):
+            facts = memory
         if process is None:
             facts.died_at = facts.died_at or now
         else:
             if not (self._exits and self._exits.watch(pid)):
                 self.polled.add(pid)
-            if process.condition() is Condition.STOPPED:
-                facts.stopped_at = 0.0  # we do not know since when
-        return tracked
+            is_stopped = process.condition() is Condition.STOPPED
+            facts.stopped_at = (facts.stopped_at or 0.0) if is_stopped else None
+        lineage = processes.lineage(pid, until=self._by_pid)
+        self._agents[pid] = _Tracked(found.source, found.session, facts, lineage)
+        self._must_place = True
+        return self._agents[pid]
 
     def _drop(self, pid: int) -> None:
         if tracked := self._agents.pop(pid, None):
-            tracked.found.source.forget(tracked.session)
+            tracked.source.forget(tracked.session)
             self._unwatch(pid)
             self._unseen.pop(pid, None)
             self._must_place = True
@@ -230,21 +204,18 @@ class Tracker:
             return
         facts, before = tracked.facts, tracked.observed
         is_alive = facts.died_at is None
-        view = View(is_alive, facts.pane and facts.pane.title, tracked.screen)
+        title = next((self._by_pid[p].title for p in tracked.lineage if p in self._by_pid), None)
         try:
-            observed = tracked.session.observe(view, now)
+            observed = tracked.session.observe(View(is_alive, title, tracked.screen), now)
         except Exception:  # a fault in an adapter must not cost the other agents their state
             logging.exception("cannot observe pid %s", pid)
-            unknown = Observation(status=Status(State.UNKNOWN, reason="see the log"))
-            observed = unknown if is_alive else None
-        if observed is None or (before and not is_alive and not tracked.is_listed):
+            observed = _NOT_OBSERVED if is_alive else None
+        was_hidden = before is not _NOT_OBSERVED and not tracked.is_listed
+        if observed is None or (was_hidden and not is_alive):
             self._drop(pid)
             return
-        tracked.observed = observed
-        self._must_place |= not before or (before.role, before.kind) != (
-            observed.role,
-            observed.kind,
-        )
+        tracked.observed, facts.adapters_memory = observed, observed.memory
+        self._must_place |= before.role != observed.role or before.kind != observed.kind
         if not observed.wants_screen:
             tracked.screen = None
         if observed.is_in_turn and is_alive:
@@ -253,39 +224,27 @@ class Tracker:
     def _place(self) -> list[int]:
         """Returns the pids whose place has changed."""
         self._must_place = False
-        candidates = {
-            pid: placement.Candidate(
-                t.observed.role,
-                t.lineage,
-                is_headless=t.observed.kind is Kind.HEADLESS,
-                is_stopped=t.facts.stopped_at is not None,
-                is_dead=t.facts.died_at is not None,
-                last_pane=t.last_pane,
-            )
-            for pid, t in self._agents.items()
-            if t.observed
-        }
-        places, moved = placement.place(candidates, self._panes), []
+        candidates = {p: Candidate(t.observed, t.lineage, t.facts) for p, t in self._agents.items()}
+        places, moved = place(candidates, self._panes), []
         for pid, tracked in self._agents.items():
-            facts, (pane_id, owns_pane) = tracked.facts, places.get(pid, (None, False))
-            pane = self._panes.get(pane_id or "")
-            if (pid in places, pane, owns_pane) == (tracked.is_listed, facts.pane, facts.owns_pane):
-                continue
-            moved.append(pid)
-            if (pane_id, owns_pane) != (tracked.last_pane, facts.owns_pane):
-                tracked.screen = None
-            if pane and tracked.found.reads_title:
-                self._stale.add(pid)
-            tracked.is_listed, tracked.last_pane = pid in places, pane_id
-            facts.pane, facts.owns_pane = pane, owns_pane
-            facts.had_pane |= pane is not None
+            facts, (pane, owns_pane) = tracked.facts, places.get(pid, (None, False))
+            new = (pane.id, pane.target, owns_pane) if pane else (None, None, False)
+            if tracked.is_listed != (pid in places) or new != (
+                facts.pane,
+                facts.target,
+                facts.owns_pane,
+            ):
+                moved.append(pid)
+                tracked.screen = tracked.screen if new[0] == facts.pane and owns_pane else None
+                tracked.is_listed, facts.had_pane = pid in places, facts.had_pane or bool(pane)
+                facts.pane, facts.target, facts.owns_pane = new
         return moved
 
     def _decide(self, pid: int, now: float) -> Entry | None:
         self._changes_at.pop(pid, None)
         began, since = self._unseen.pop(pid, (None, now))
         tracked = self._agents.get(pid)
-        if not (tracked and tracked.observed and tracked.is_listed):
+        if not (tracked and tracked.is_listed):
             return None
         entry, changes_at = rules.decide(tracked.observed, tracked.facts, self._timing, now)
         if entry is None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from tmux_lookout.model.record import Episode, Key
-from tmux_lookout.monitor.tracker import Memory
+from tmux_lookout.monitor.rules import Facts
 from tmux_lookout.tmux.variables import FOLDERS, MEMORY
 
 _MAX_BYTES = 8000
@@ -17,7 +17,7 @@ class Saved(msgspec.Struct, omit_defaults=True):
     """All that is handed on of one agent."""
 
     key: Key
-    memory: Memory | None = None
+    memory: Facts | None = None
     snooze: Episode | None = None
     alerted: Episode | None = None
 
