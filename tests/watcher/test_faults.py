@@ -148,6 +148,19 @@ def test_start_after_an_upgrade_replaces_the_watcher(tmux):
     client.shows("+ 1")
 
 
+def test_notes_that_another_version_left_make_no_old_turn_news(client, tmux):
+    agent = tmux.agent("api", "busy")
+    agent.prompt("go")
+    agent.reply("Done.")
+    agent.set("idle")
+    client.shows("✓ 1")
+    watcher = tmux.watcher()
+    watcher.suspend()
+    tmux.tmux("setenv", "-gh", f"LOOKOUT_MEMORY_{agent.pid}", '{"seen": true}')
+    watcher.kill()
+    client.shows("○ 1")
+
+
 def test_ten_starts_race(tmux):
     tmux.agent("api", "busy")
     starts = [tmux.spawn(LOOKOUT, "start") for _ in range(10)]
@@ -208,7 +221,8 @@ LIKE_MACOS = """
     processes.psutil = pidfile.psutil = Mac()
     def no_proc(event, arguments):
         if event == "open" and str(arguments[0]).startswith("/proc"):
-            assert "psutil" in sys._getframe(1).f_code.co_filename, arguments
+            if "psutil" not in sys._getframe(1).f_code.co_filename:
+                raise FileNotFoundError(arguments[0])
     sys.addaudithook(no_proc)
 """
 

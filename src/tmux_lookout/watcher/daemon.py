@@ -38,6 +38,8 @@ class Watcher:
         settings, since = options.read(server), float(variables[SINCE])
         by_variable = saved_state.agents(variables)
         saved = list(filter(None, by_variable.values()))
+        if len(saved) < len(by_variable):  # another version wrote them: what was seen is not known
+            since = time.time()
         self._server = server
         self._build = build.fingerprint()
         self._sync = TmuxSync(server, settings, partial(self._post, self._configure))
@@ -50,7 +52,9 @@ class Watcher:
         )
         monitor.name_folders(saved_state.folders(variables))
         self._display = Display(server, settings, variables)
-        for name, value in (dict.fromkeys(by_variable) | _title_patterns()).items():
+        for name, value in (
+            dict.fromkeys(by_variable) | _title_patterns() | {SINCE: str(since)}
+        ).items():
             self._display.put(name, value)
         claims = Claims()
         self._state_files = StateFiles(claims, server.socket)
