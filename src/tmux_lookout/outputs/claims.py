@@ -18,7 +18,6 @@ class Claims:
 
     def __init__(self) -> None:
         self._descriptor: int | None = None
-        self._held: set[int] = set()
         self.reopen()
 
     def reopen(self) -> bool:
@@ -36,29 +35,21 @@ class Claims:
 
     def take(self, what: int | str) -> bool:
         """Claims a pid or a named duty. False if another watcher has it."""
-        byte = _byte(what)
-        if self._descriptor is not None and byte not in self._held:
-            try:
-                fcntl.lockf(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte)
-            except (BlockingIOError, PermissionError):
-                return False
-            except OSError:  # a file system without locks
-                return True
-            self._held.add(byte)
-        return True
+        return self._lock(what, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
     def release(self, what: int | str) -> None:
-        byte = _byte(what)
-        if self._descriptor is not None and byte in self._held:
-            self._held.remove(byte)
-            fcntl.lockf(self._descriptor, fcntl.LOCK_UN, 1, byte)
+        self._lock(what, fcntl.LOCK_UN)
 
     def close(self) -> None:
         if self._descriptor is not None:
             os.close(self._descriptor)
         self._descriptor = None
-        self._held.clear()
 
-
-def _byte(what: int | str) -> int:
-    return what if isinstance(what, int) else _FIRST_DUTY + zlib.crc32(what.encode())
+    def _lock(self, what: int | str, how: int) -> bool:
+        byte = what if isinstance(what, int) else _FIRST_DUTY + zlib.crc32(what.encode())
+        try:
+            if self._descriptor is not None:
+                fcntl.lockf(self._descriptor, how, 1, byte)
+        except OSError as error:  # any other comes from a file system without locks
+            return not isinstance(error, BlockingIOError | PermissionError)
+        return True

@@ -2,22 +2,15 @@
 
 import time
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
+from tmux_lookout.model.record import Entry, Group, Key, State, apply_changes, in_queue_order
 from tmux_lookout.outputs import render
 from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.layout import EMPTY, Layout
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import (
-    Command,
-    NoServer,
-    Server,
-    StandbyClient,
-    TmuxError,
-    set_variable,
-)
+from tmux_lookout.tmux.server import NoServer, Server, TmuxError, set_variable
 from tmux_lookout.tmux.wiring import formats, titles
 
 MAX_TICKETS = 200
@@ -41,12 +34,9 @@ class Display:
         self.settings = settings
         self.windows: frozenset[str] = frozenset()
         """The windows that hold an agent."""
-        self._standby = StandbyClient(server)
+        self._server = server
         self._layout = EMPTY
         self._entries: dict[Key, Entry] = {}
-        self._in_pane: dict[str, dict[Key, Entry]] = {}
-        self._in_window: dict[str, list[str]] = {}
-        self._queued: dict[Key, Entry] = {}
         self._round = int(time.time())
         self._sent = dict(left_over)
         ours = (*_PER_PANE, variables.MARK)
@@ -64,46 +54,44 @@ class Display:
     def update(self, changes: Mapping[Key, Entry | None], layout: Layout) -> None:
         if not changes and layout is self._layout:
             return
-        panes = self._take_layout(layout) if layout is not self._layout else set()
-        for key, entry in changes.items():
-            self._queued.pop(key, None)
-            if (old := self._entries.pop(key, None)) and (pane := _local_pane(old)):
-                panes.add(pane)
-                del self._in_pane[pane][key]
-            if entry and entry.counted:
-                self._entries[key] = entry
-                if entry.queued:
-                    self._queued[key] = entry
-                if pane := _local_pane(entry):
-                    panes.add(pane)
-                    self._in_pane.setdefault(pane, {})[key] = entry
-        self._draw(panes, time.time())
+        before, self._layout = self._layout, layout
+        had, has = ({client.pid for client in each.clients} for each in (before, layout))
+        self._unsent |= {f"{name}{pid}": None for pid in had - has for name in variables.PER_CLIENT}
+        self._needs_refresh |= not has <= had  # a newcomer has missed our last flush
+        panes = _local_panes([*map(self._entries.get, changes), *changes.values()])
+        if layout.panes is not before.panes:
+            panes |= {pane for pane, _ in layout.panes.items() ^ before.panes.items()}
+        counted = {key: e if e and e.counted else None for key, e in changes.items()}
+        apply_changes(self._entries, counted)
+        self._draw(panes, before)
 
     def restyle(self, settings: Settings) -> None:
         self.settings = settings
-        self._draw(list(self._in_pane), time.time())
+        self._draw(_local_panes(self._entries.values()))
 
     def age(self) -> None:
         """Moves ages on from minutes to hours and days."""
         now = time.time()
-        outdated = [
-            pane
+        outdated = (
+            entry
             for entry in self._entries.values()
-            if now - (entry.began or now) >= 3600 and (pane := _local_pane(entry))
-            if render.label_end(entry, now) != self._sent.get(f"{variables.AGE}{pane[1:]}")
-        ]
-        self._draw(outdated, now)
+            if now - (entry.began or now) >= 3600
+            and render.label_end(entry, now) != self._sent.get(variables.AGE + ticket_name(entry))
+        )
+        self._draw(_local_panes(outdated))
 
     def flush(
         self, meanwhile: Callable[[], object] = lambda: None, *, refresh: bool = False
     ) -> None:
         """Sends what has changed. If tmux refuses any of it, the next flush makes up for it."""
         unsent, self._unsent = self._unsent, {}
-        commands: list[Command] = [set_variable(*item) for item in unsent.items()]
+        commands = [set_variable(*item) for item in unsent.items()]
         if unsent or refresh or self._needs_refresh:
             commands += map(formats.redraw, {client.session for client in self._layout.clients})
         try:
-            self._standby.run(commands, meanwhile)
+            finish = self._server.send(*commands)
+            meanwhile()
+            finish()
             self._needs_refresh = False
         except NoServer:
             raise
@@ -115,30 +103,28 @@ class Display:
             else:
                 self._sent[name] = value
         self._titles.flush()
-        self._standby.stand_by(bool(self._layout.clients))
+        self._server.stand_by(bool(self._layout.clients))
 
-    def _take_layout(self, layout: Layout) -> set[str]:
-        old, self._layout = self._layout, layout
-        for pid in {client.pid for client in old.clients} - {c.pid for c in layout.clients}:
-            self._unsent |= {f"{prefix}{pid}": None for prefix in variables.PER_CLIENT}
-        # A client that came between our reading and our last flush was not refreshed.
-        self._needs_refresh |= not {c.pid for c in layout.clients} <= {c.pid for c in old.clients}
-        if layout.panes == old.panes:
-            return set()
-        self._in_window = {}
-        for pane in layout.panes.values():
-            self._in_window.setdefault(pane.window, []).append(pane.id)
-        changed = {pane for pane in self._in_pane if old.panes.get(pane) != layout.panes.get(pane)}
-        for window in {old.panes[pane].window for pane in changed if pane in old.panes}:
-            self._draw_mark(window)
-        return changed
-
-    def _draw(self, panes: Collection[str], now: float) -> None:
+    def _draw(self, panes: Collection[str], before: Layout = EMPTY) -> None:
+        """These panes, the windows that they are in or were in `before`, the segment and the queue."""
+        now, known = time.time(), self._layout.panes
+        windows = {each[p].window for each in (known, before.panes) for p in panes if p in each}
+        window_of = {pane.id: pane.window for pane in known.values() if pane.window in windows}
+        groups: dict[str, set[Group]] = {window: set() for window in windows}
+        owners: dict[str, Entry] = {}
+        for entry in self._entries.values():
+            if (pane := entry.agent.pane) in window_of and entry.agent.host is None:
+                groups[window_of[pane]].add(wording.style_group(entry))
+                if entry.owns_pane:
+                    owners[pane] = entry
         for pane in panes:
-            self._draw_pane(pane, now)
-        for window in {known.window for known in map(self._layout.panes.get, panes) if known}:
-            self._draw_mark(window)
-        queue = in_queue_order(self._queued.values())
+            self._draw_pane(pane, owners.get(pane), now)
+        for window, present in groups.items():
+            self._draw_mark(window, present)
+        self._draw_queue(now)
+
+    def _draw_queue(self, now: float) -> None:
+        queue = in_queue_order(entry for entry in self._entries.values() if entry.queued)
         counts = wording.counts(self._entries.values())
         segment = render.segment(counts, queue[0] if queue else None, self.settings, now)
         for name in self._segment | segment.keys():
@@ -150,14 +136,12 @@ class Display:
         self.put(variables.QUEUE, tickets)
         self.put(variables.ROUND, str(self._round))
 
-    def _draw_pane(self, pane: str, now: float) -> None:
-        entry = next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
-        known = self._layout.panes.get(pane)
+    def _draw_pane(self, pane: str, entry: Entry | None, now: float) -> None:
         values: tuple[str | None, ...] = (None,) * len(_PER_PANE)
         title = None
-        if entry and known:
+        if entry:
             values = (
-                render.label(entry, known.columns, self.settings),
+                render.label(entry, self._layout.panes[pane].columns, self.settings),
                 render.label_end(entry, now),
                 entry.agent.state.value,
                 render.name_pattern(entry.agent),
@@ -167,20 +151,16 @@ class Display:
         for prefix, value in zip(_PER_PANE, values, strict=True):
             self.put(prefix + pane[1:], value)
         self._titles.put(pane, title)
-        if not self._in_pane.get(pane):
-            self._in_pane.pop(pane, None)
 
-    def _draw_mark(self, window: str) -> None:
-        in_panes = (self._in_pane.get(pane, {}) for pane in self._in_window.get(window, ()))
-        groups = {wording.style_group(entry) for each in in_panes for entry in each.values()}
+    def _draw_mark(self, window: str, groups: Collection[Group]) -> None:
         mark = next((render.mark(group, self.settings) for group in Group if group in groups), None)
         self.put(f"{variables.MARK}{window}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}
 
 
-def _local_pane(entry: Entry) -> str | None:
-    return entry.agent.pane if entry.agent.host is None else None
+def _local_panes(entries: Iterable[Entry | None]) -> set[str]:
+    return {e.agent.pane for e in entries if e and e.agent.pane and e.agent.host is None}
 
 
 def _ticket(entry: Entry) -> str:

@@ -8,10 +8,9 @@ from tmux_lookout.model.record import Entry
 from tmux_lookout.outputs.display import ticket_name
 from tmux_lookout.system import text
 from tmux_lookout.tmux import navigation
-from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
 from tmux_lookout.tmux.options import Settings
-from tmux_lookout.tmux.server import Server
+from tmux_lookout.tmux.server import Server, literal
 
 # The menu keeps g, G, j, k and q for moving and leaving; b is the board's.
 _KEYS = "123456789acdefhilmnoprstuvwxyz"

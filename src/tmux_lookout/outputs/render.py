@@ -7,8 +7,8 @@ from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Entry, Group, State
 from tmux_lookout.system import text
 from tmux_lookout.tmux import variables
-from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.options import Settings
+from tmux_lookout.tmux.server import literal
 
 # A border's own colour is often too faint for text, so labels use the terminal's.
 _LABEL_STYLE = "none,fg=terminal,bg=terminal"

@@ -41,8 +41,8 @@ def cut(text: str, columns: int, *, keep_end: bool = False) -> str:
     if len(text) <= most and width(head) <= columns:
         return head
     end_columns = (columns - 1) * 2 // 5 if keep_end else 0
-    start = _leading(_graphemes(head), columns - 1 - end_columns)
-    end = _leading(_graphemes(printable(text[-most:]))[::-1], end_columns)
+    start = _leading([*iter_graphemes(head)], columns - 1 - end_columns)
+    end = _leading([*iter_graphemes(printable(text[-most:]))][::-1], end_columns)
     return "".join([*start, CUT, *reversed(end)])
 
 
@@ -53,10 +53,6 @@ def cut_path(path: str, columns: int) -> str:
         if width(shown := "/".join([CUT] * bool(start) + parts[start:])) <= columns:
             return shown
     return cut(f"{CUT}/{parts[-1]}" if len(parts) > 1 else path, columns, keep_end=True)
-
-
-def _graphemes(text: str) -> list[str]:
-    return list(text if text.isascii() else iter_graphemes(text))
 
 
 def _leading(graphemes: list[str], columns: int) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from tmux_lookout.tmux.server import Command, NoServer, Server, TmuxError
+from tmux_lookout.tmux.server import Command, Server, TmuxError
 
 
 class Pane(NamedTuple):
@@ -112,8 +112,6 @@ def _clients(lines: list[str]) -> tuple[Client, ...]:
 def _lines(server: Server, *commands: Command) -> list[str]:
     try:
         return server.run(*commands)
-    except NoServer:
-        raise
     except TmuxError as error:
         if "no current target" in str(error):  # no session yet, as while tmux.conf loads
             return []

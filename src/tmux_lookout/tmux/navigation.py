@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tmux_lookout.tmux import panes, variables
-from tmux_lookout.tmux.escaping import literal
 from tmux_lookout.tmux.layout import Client
-from tmux_lookout.tmux.server import Server, TmuxError, script, set_variable
+from tmux_lookout.tmux.server import Server, TmuxError, literal, script, set_variable
 from tmux_lookout.tmux.variables import AT, DROPPED, FROM, PICKED, SEEN
 
 HOLDING_TABLE = "lookout"

@@ -99,10 +99,10 @@ def parse(values: Mapping[str, str], has_themes: Callable[[], bool] = lambda: Tr
     return Settings(
         show=get("show", _some_of("show", "status", "borders", "tabs", "titles")),
         keys={action: names for action, names in keys.items() if names},
-        icons={group: get(f"icon-{group}", _icon) for group in Group},
+        icons={group: get(f"icon-{group}", partial(text.cut, columns=8)) for group in Group},
         styles={group: get(f"style-{group}", partial(_style, has_themes)) for group in Group},
         config_dirs=get("config-dirs", _folders),
-        stall_after=get("stall-after", stall_time),
+        stall_after=get("stall-after", _stall_time),
         alert=get("alert", _some_of("alert", *_CHANNELS)),
         alert_on=get("alert-on", _some_of("alert-on", *QUEUED_GROUPS)),
         alert_after=get("alert-after", durations.parse),
@@ -115,7 +115,7 @@ def parse(values: Mapping[str, str], has_themes: Callable[[], bool] = lambda: Tr
     )
 
 
-def stall_time(value: str) -> float:
+def _stall_time(value: str) -> float:
     return float("inf") if value.lower() in _OFF else durations.parse(value) or float("inf")
 
 
@@ -157,10 +157,6 @@ def _keys(value: str) -> tuple[str, ...]:
     if "prefix" in keys:
         raise ValueError("name the keys that follow the prefix, such as A or C-g, or write off")
     return keys
-
-
-def _icon(value: str) -> str:
-    return text.cut(value, 8)
 
 
 def _style(has_themes: Callable[[], bool], value: str) -> str:

@@ -12,6 +12,7 @@ from typing import NoReturn
 import libtmux
 
 from tmux_lookout.errors import LookoutError
+from tmux_lookout.system import text
 
 Command = Sequence[str]
 
@@ -153,19 +154,6 @@ class Server:
         return TmuxError(f"tmux said: {said}")
 
 
-class StandbyClient:
-    """`Server.stand_by` and `Server.send`."""
-
-    def __init__(self, server: Server) -> None:
-        self._server = server
-        self.stand_by = server.stand_by
-
-    def run(self, commands: Sequence[Command], meanwhile: Callable[[], object]) -> None:
-        finish = self._server.send(*commands)
-        meanwhile()
-        finish()
-
-
 def script(*commands: Command) -> str:
     """The commands as the text that tmux parses, in a file or as another command's argument."""
 
@@ -173,6 +161,11 @@ def script(*commands: Command) -> str:
         return '"' + _SPECIAL.sub(lambda match: f"\\{ord(match[0]):03o}", word) + '"'
 
     return "\n".join(" ".join(map(quoted, command)) for command in commands)
+
+
+def literal(value: str) -> str:
+    """Other people's text, so that tmux draws it and reads no format or style in it."""
+    return text.printable(value).replace("#", "##")
 
 
 def path_text(path: str | os.PathLike[str]) -> str:

@@ -49,7 +49,7 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
     problems = [*settings.problems, *keys.invalid(server, settings.keys)]
     if problems and not despite_bad_options:
         raise LookoutError(problems[0])
-    with _one_at_a_time(server):
+    with locked(os.path.dirname(server.socket)):
         if client.running_build(server.socket) != build.fingerprint():
             _end_watcher(server)
             wiring.load(server)
@@ -60,7 +60,7 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
 def stop(server: Server) -> None:
     try:
         require_new_enough(server)
-        with _one_at_a_time(server):
+        with locked(os.path.dirname(server.socket)):
             _end_watcher(server)
             wiring.unwire(server)
             store.forget_server(server)
@@ -78,10 +78,6 @@ def require_new_enough(server: Server) -> None:
         raise LookoutError(
             f"tmux {server.version} is too old: install {OLDEST} or newer, and restart its server"
         )
-
-
-def _one_at_a_time(server: Server) -> contextlib.AbstractContextManager[None]:
-    return locked(os.path.dirname(server.socket))
 
 
 def _launch(server: Server) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from tmux_lookout.tmux import options, wiring
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
-from tmux_lookout.tmux.wiring import keys
+from tmux_lookout.tmux.wiring import borders, keys
 
 # A theme sets its options one call at a time: give it a moment before reading them.
 _LET_SETTLE = 0.1
@@ -25,7 +25,7 @@ class TmuxSync:
     def __init__(
         self, server: Server, settings: Settings, configure: Callable[[Settings], None]
     ) -> None:
-        self.windows: frozenset[str] = frozenset()
+        self._windows: frozenset[str] = frozenset()
         self._server = server
         self._settings = settings
         self._configure = configure
@@ -42,8 +42,8 @@ class TmuxSync:
         self._due.set()
 
     def show_borders(self, windows: frozenset[str], *, now: bool = False) -> None:
-        if windows is not self.windows:
-            self.windows = windows
+        if windows is not self._windows:
+            self._windows = windows
             if now:
                 with self._working:
                     self._show_borders()
@@ -65,7 +65,7 @@ class TmuxSync:
             try:
                 with self._working:
                     has_changed = (rewire or not asked) and self._wire()
-                    if has_changed or self._bordered is not self.windows:
+                    if has_changed or self._bordered is not self._windows:
                         self._show_borders()
                 follow_ups = list(_FOLLOW_UPS) if has_changed else follow_ups[not asked :]
             except TmuxError as error:  # most likely a window or a session that has just closed
@@ -75,8 +75,8 @@ class TmuxSync:
                 self.rewire()
 
     def _show_borders(self) -> None:
-        windows = self.windows
-        wiring.show_borders(self._server, self._settings, windows)
+        windows = self._windows
+        borders.show(self._server, windows if "borders" in self._settings.show else ())
         self._bordered = windows
 
     def _wire(self) -> bool:

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from tmux_lookout.model.finding import Finding, Grade
@@ -58,10 +58,6 @@ def mend(server: Server, settings: Settings) -> bool:
 
 def _is_loaded(server: Server) -> bool:
     return server.expand("#{n:@lookout-segment}") != "0"
-
-
-def show_borders(server: Server, settings: Settings, windows: Collection[str]) -> None:
-    borders.show(server, windows if "borders" in settings.show else ())
 
 
 def unwire(server: Server) -> None:

@@ -1,8 +1,8 @@
 """Has tmux tell the watcher of changes: a word in LOOKOUT_NEWS, then a signal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from tmux_lookout.tmux.server import Command, Server, set_variable
+from tmux_lookout.tmux.server import Server, set_variable
 from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES
 
 LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
@@ -17,6 +17,10 @@ def _tell(word: str) -> str:
     )
 
 
+def _each(hooks: str, word: str) -> dict[str, str]:
+    return dict.fromkeys(hooks.split(), _tell(word))
+
+
 def _title_matches(variable: str) -> str:
     return f"#{{?{variable},#{{m/r:#{{{variable}}},#{{pane_title}}}},0}}"
 
@@ -28,27 +32,22 @@ _TITLE_MATTERS = (
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
-_LAYOUT_OF_SESSIONS = "after-kill-pane session-closed session-renamed window-linked window-unlinked"
-_LAYOUT_OF_WINDOWS = "pane-died pane-exited window-layout-changed window-renamed"
-_CLIENTS_OF_SESSIONS = """client-attached client-detached client-focus-in client-focus-out
-    client-resized client-session-changed session-window-changed"""
-_CLIENTS_OF_WINDOWS = "pane-focus-in window-pane-changed"
-_CONFIGURATION = "after-bind-key after-set-hook after-set-option after-unbind-key session-created"
-
 _SESSION_HOOKS = {
-    **dict.fromkeys(_LAYOUT_OF_SESSIONS.split(), _tell(LAYOUT)),
-    **dict.fromkeys(_CLIENTS_OF_SESSIONS.split(), _tell(CLIENTS)),
+    **_each("after-kill-pane session-closed session-renamed window-linked window-unlinked", LAYOUT),
+    **_each("client-attached client-detached client-focus-in client-focus-out", CLIENTS),
+    **_each("client-resized client-session-changed session-window-changed", CLIENTS),
+    **_each("after-bind-key after-unbind-key after-set-hook after-set-option", CONFIG),
+    "session-created": _tell(CONFIG),
     "after-send-keys": f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }}',
-    **dict.fromkeys(_CONFIGURATION.split(), _tell(CONFIG)),
 }
 _WINDOW_HOOKS = {
-    **dict.fromkeys(_LAYOUT_OF_WINDOWS.split(), _tell(LAYOUT)),
-    **dict.fromkeys(_CLIENTS_OF_WINDOWS.split(), _tell(CLIENTS)),
+    **_each("pane-died pane-exited window-layout-changed window-renamed", LAYOUT),
+    **_each("pane-focus-in window-pane-changed", CLIENTS),
     "pane-title-changed": f'if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }}',
 }
 
 
-def _presence(hooks: dict[str, str]) -> str:
+def _presence(hooks: Iterable[str]) -> str:
     """A format with a digit for each hook: is ours among those in force here?"""
     return "".join(f"#{{?#{{{name}[{_INDEX}]}},1,0}}" for name in hooks)
 
@@ -58,41 +57,28 @@ PRESENCE = _presence(_SESSION_HOOKS) + WINDOW_PRESENCE
 
 
 def install(server: Server, wanted: bool) -> bool:
-    """Sets or removes ours: globally, and wherever a session's or window's hook hides those.
+    """Sets or removes ours, also where a session's or window's own hides it. False if that was so."""
+    known = _names(server.run(("show-hooks", "-g"), ("show-hooks", "-gw")))  # old tmux lacks some
+    has_changed = _edit(server, known, wanted, "-g")
+    in_session, in_window = (_presence(known & {*each}) for each in (_SESSION_HOOKS, _WINDOW_HOOKS))
+    row = f"#{{session_id}}:{in_session}#{{W: #{{window_id}}:{in_window}}}"
+    for word in set(" ".join(server.run(("list-sessions", "-F", row))).split()):
+        target, _, digits = word.partition(":")
+        if ("0" if wanted else "1") in digits:
+            scope = ("-wt" if target.startswith("@") else "-t", target)
+            has_changed |= _edit(server, _names(server.run(("show-hooks", *scope))), wanted, *scope)
+    return has_changed
 
-    True if that changed anything.
-    """
-    listed = _names(server.run(("show-hooks", "-g"), ("show-hooks", "-gw")))
-    levels = [
-        ({name: hooks[name] for name in hooks if name in listed}, flags, row)  # old tmux lacks some
-        for hooks, flags, row in (
-            (_SESSION_HOOKS, (), "#{{session_id}}:{} "),
-            (_WINDOW_HOOKS, ("-w",), "#{{W:#{{window_id}}:{} }}"),
-        )
+
+def _edit(server: Server, there: set[str], wanted: bool, *scope: str) -> bool:
+    """Only the hooks that are `there` already: a new one would hide the user's global one."""
+    edits = [
+        ("set-hook", *scope, *((hook, command) if wanted else ("-u", hook)))
+        for name, command in (_SESSION_HOOKS | _WINDOW_HOOKS).items()
+        if name in there and ((hook := f"{name}[{_INDEX}]") in there) != wanted
     ]
-
-    def edits(there: set[str], hooks: dict[str, str], *scope: str) -> Iterator[Command]:
-        for name in hooks.keys() & there:
-            hook = f"{name}[{_INDEX}]"
-            if wanted and hook not in there:
-                yield "set-hook", *scope, hook, hooks[name]
-            elif hook in there and not wanted:
-                yield "set-hook", "-u", *scope, hook
-
-    changes = [each for hooks, flags, _ in levels for each in edits(listed, hooks, "-g", *flags)]
-    server.run(*changes)
-    answers = server.ask(
-        *(("list-sessions", "-F", row.format(_presence(hooks))) for hooks, _, row in levels)
-    )
-    for (hooks, flags, _), answer in zip(levels, answers, strict=True):
-        rows = (row.split(":") for row in set(" ".join(answer).split()))
-        for target in [target for target, digits in rows if str(int(not wanted)) in digits]:
-            # Only beside a hook that is set there already: ours would hide the user's global one.
-            own = _names(server.run(("show-hooks", *flags, "-t", target)))
-            local = list(edits(own, hooks, *flags, "-t", target))
-            server.run(*local)
-            changes += local
-    return bool(changes)
+    server.run(*edits)
+    return bool(edits)
 
 
 def _names(lines: list[str]) -> set[str]:

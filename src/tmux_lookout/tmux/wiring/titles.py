@@ -30,24 +30,16 @@ class Titles:
 def _retitle(pane: str, title: str | None) -> list[Command]:
     """tmux does the comparing, so that a title which a program has just set is never lost."""
     ours, theirs = TITLE + pane[1:], OLD_TITLE + pane[1:]
-    still_ours = f"#{{==:#{{pane_title}},#{{{ours}}}}}"
     exists = f"#{{==:#{{pane_id}},#{{l:{pane}}}}}"
-
-    def when(condition: str, command: str) -> Command:
-        return ("if", "-F", "-t", pane, f"#{{&&:{exists},{condition}}}", command)
-
-    def show(variable: str) -> str:
-        return f"select-pane -t {pane} -T '#{{{variable}}}'"
-
+    if_ours, unless_ours = (
+        ("if", "-F", "-t", pane, f"#{{&&:{exists},#{{{test}:#{{pane_title}},#{{{ours}}}}}}}")
+        for test in ("==", "!=")
+    )
     if title is None:
-        return [
-            when(still_ours, show(theirs)),
-            set_variable(ours, None),
-            set_variable(theirs, None),
-        ]
-    differs = still_ours.replace("==", "!=")
+        give_back = (*if_ours, f"select-pane -t {pane} -T '#{{{theirs}}}'")
+        return [give_back, set_variable(ours, None), set_variable(theirs, None)]
     return [
-        when(differs, f"setenv -ghF -t {pane} {theirs} '#{{pane_title}}'"),
+        (*unless_ours, f"setenv -ghF -t {pane} {theirs} '#{{pane_title}}'"),
         set_variable(ours, title),
-        when(differs, show(ours)),
+        (*unless_ours, f"select-pane -t {pane} -T '#{{{ours}}}'"),
     ]
