@@ -15,16 +15,19 @@ MASK = "[masked]"
 _GAP = r"(?:[ \t]|\\\r?\n|\n(?![ ][ ]))"
 _QUOTE = r"""\\?["']"""
 _NAME = r"""(?<![\w.-])[\w.-]*?(?:
-    (?i:secret(?:_key_base)?|token|passw(?:or)?d|passphrase|credentials?|authorization|cookie
+    (?i:secret(?:_key_base|-string)?|token|pass(?:word|wd|phrase|code)|credentials?|authorization|cookie
        |(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)[_-]?key
-       |(?<![a-z])(?:pass|pwd))
-    |(?<!PRIMARY)(?<!PUBLIC)(?<!SORT)(?<!CACHE)_(?:KEY|AUTH|PAT|PW|auth)|-Key
-    |(?:SECRET|TOKEN|PASSWORD|API_KEY)(?!\w{0,32}_(?:FILE|DIR|PATH|URL|NAME|ID|TYPE)\b)[_\d]\w{0,32}
+       |(?<![a-z])(?:(?:store|key)?pass|pwd))
+    |(?<!PRIMARY)(?<!PUBLIC)(?<!SORT)(?<!CACHE)(?<!FOREIGN)(?<!PARTITION)
+     _(?:KEY|AUTH|PAT|PW|auth)|-Key
+    |(?:SECRET|TOKEN|PASSWORD|API_KEY)
+     (?!\w{0,32}_(?:FILE|DIR|PATH|URL|NAME|ID|TYPE|LIMIT|LENGTH|SIZE|COUNT|TTL|EXPIRY|TIMEOUT)\b)
+     [_\d]\w{0,32}
     )(?![\w.-])"""
 _SCHEME = rf"(?:(?i:bearer|basic|digest|token|api-?key|key|bot){_GAP}++)?"
-_RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8,}+(?![.-])"
+_RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8,}+(?![.-]\S)"
 # Names of branches and images have hyphens, as in `git push origin fix-token:release2024`.
-_BARE_NAME = rf"(?<![/\w.-])(?![\w.]{{0,64}}-){_NAME}"
+_BARE_NAME = rf"(?<![/\w.-])(?![\w.]{{0,64}}-)(?<!get[ ])(?<!describe[ ])(?<!delete[ ]){_NAME}"
 _HEADER = r"(?:X-|(?i:x-a|authorization|(?:api-?key|private-token|password):))"
 # `pass`, `cookie` and `token` are plain words too, as in "Refresh token: handle expiry".
 _PROSE = r"""(?:(?<=[a-z:][ ])|(?<=m[ ]['"]))(?i:token|secret|credentials?|cookie|pass):
@@ -39,7 +42,7 @@ _LEADS = [
         rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
         # 'X-Api-Key: x', and the same with no space
         rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
-        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?=\S){_SCHEME}",
+        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?!\s|[-?]}}){_SCHEME}",
         # A line of YAML or INI, perhaps in a diff; a block of YAML; a header outside quotes
         rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::[ ][|>]-?\n|:|[ ]+=)[ \t]++{_SCHEME})",
         rf"(?P<line>(?<![\"'\w-])(?i:(?:proxy-)?authorization):[ ]{_SCHEME})",
@@ -49,6 +52,13 @@ _LEADS = [
         rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
         # token a1b2c3d4, token:a1b2c3d4 and token:"x"
         rf"{_BARE_NAME}(?:(?::|{_GAP}++)(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+        # Words that name a secret only before a value that looks random: the API key a1b2c3d4
+        rf"""(?:\b(?i:(?:api|access)[ ]key(?:[ ]is)?|(?:token|password|secret)[ ]is){_GAP}++
+               |(?<![\w.])(?:AUTH|KEY|auth){_QUOTE}?(?:=|:[ ])|--auth[ =])(?={_QUOTE}?{_RANDOM})""",
+        # A name and a value side by side: setenv("API_TOKEN", "x"), and name: TOKEN with value: x
+        rf"\({_QUOTE}(?=[A-Z_]{{1,64}}{_QUOTE}){_NAME}{_QUOTE},{_GAP}*+(?={_QUOTE})",
+        rf"{_NAME}{_QUOTE}?,?[\s\d+-]{{1,40}}+{_QUOTE}?value{_QUOTE}?[:=][ ]*+",
+        rf"\bset(?:Password|Token|Secret|ApiKey)\((?={_QUOTE})",
         # --token x, and set token x
         rf"""(?:(?<![\w-])(?=-)(?!--no-)
                |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
@@ -62,35 +72,43 @@ _LEADS = [
 # Every lead holds one of these. Most commands hold none, and so skip the slowest searches.
 _ANY_LEAD = re.compile("secret|token|pass|pw|key|auth|credential|cookie|_pat|bearer|sig|identified")
 # Options that take a secret only in the command of one of these programs.
-_COMMAND = r"""\b(?:{})\b(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""
+_COMMAND = r"""\b(?:{})(?:\.exe)?(?=[\s"'])(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""
 _OPTIONS = {
     re.compile(_COMMAND.format(program)): re.compile(rf"\s(?:{lead})")
     for program, lead in {
         "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
         rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
-        r"mysql\w*+|mariadb|7z": r"-p(?=\S)",
-        r"sshpass|(?<= )login(?= )|mongo\w*+": rf"-p{_GAP}*+(?!-)",
-        "openssl|zip|unzip": rf"-[kP]{_GAP}++",
+        r"mysql\w*+|mariadb[\w-]{0,12}|7z|(?:un)?rar": r"-p(?=\S)(?!rint|rune|ath)",
+        r"sshpass|(?<= )login(?= )|mongo\w*+|twine": rf"-p{_GAP}*+(?!-)",
+        "openssl|zip|unzip|sqlcmd": rf"-[kP]{_GAP}++",
         "vault": rf"login{_GAP}++(?!-)",
+        r"secrets?\s(?:set|generic)|kv\sput": rf"(?:--from-literal[= ])?(?P<quote>{_QUOTE})?\w[\w.-]*+=",
+        r"ldap\w*+": rf"-w{_GAP}++",
+        "ssh-keygen": rf"-[NP]{_GAP}++",
+        "smbclient": rf"-U{_GAP}*+(?P<quote>{_QUOTE})?[^\s%]{{0,64}}%",
+        "sqlplus": r"\w++/",
+        r"sudo\s-S": r"<<<[ ]*+",
         "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAP}++\S++){{2}}{_GAP}++",
         "redis-cli": rf"-a{_GAP}++",
-        "curl": rf"(?:-b|--cookie){_GAP}++",
-        r"secret\sset": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
+        "curl": rf"(?:-b|--cookie){_GAP}++(?=\S{{1,200}}=)",
+        r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
     }.items()
 }
 # The last group of each is a secret.
 _SHAPES = [
     re.compile(pattern)
     for pattern in (
-        r"://[^\s/:]*+:(?!\d++(?![^\s/?#'\"]))(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
-        r"""(?<!\\)(["'])[\w+]++://[^\s/:@"']*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
+        r"://[^\s/:\[]*+:(?!(?:\d++|\$\{?[A-Z_]*PORT\}?)(?![^\s/?#'\"]))"
+        r"(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
+        r"""(?<!\\)(["'])[\w+]++://[^\s/:@"'\[]*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
         r"<(?i:password|secret|token|apikey)>([^<]*+)",
         r"://([A-Za-z0-9]{20,}+)(?=[:@])",
         r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
-        r"|hvs\.|whsec_|ya29\.)(?=[\w-]{0,64}[A-Z0-9])[\w-]{16,}+)",
+        r"|hvs\.|whsec_|ya29\.|SG\.[\w-]{22}\.|do[opr]_v1_|shp(?:at|ss)_|xapp-|tskey-|dckr_pat_|gsk_|xai-"
+        r"|AGE-SECRET-KEY-)(?=[\w-]{0,64}(?:[A-Z]|(?=[a-z]{0,64}\d)[a-z\d]{10}))[\w-]{16,}+)",
         r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b)",
         r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
-        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]++)",
+        r"(?:slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot\d++:)([\w/-]++)",
         r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?:[^-]|-(?!----END))*+)",
         # A line of a key file, whose header may be out of sight.
         r"(?<![\w+/])(?=\S{0,64}[A-Z])(?=\S{0,64}[g-z])(?=\S{0,64}\d)(?!(?:\w{0,64}/){5})"
@@ -116,11 +134,19 @@ _WORD = re.compile(
 _GOES_ON = re.compile(r"""[\w$]|\\[^n"']|["'][^\s,;)}\]]""")
 _REST_OF_LINE = re.compile(r"(?:\\\n|.)*+")
 _OPENING = re.compile(rf"\$?({_QUOTE})")
-_REFERENCE = re.compile(r"(?<!')\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\{\w++\})|\[masked\]?")
+_REFERENCE = re.compile(
+    r"(?<!')\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\d|\{\w++(?::?[-?])?\})|\[masked\]?"
+)
 _NO_SECRET = re.compile(
-    r""""?\$(?:\(|\{\{)                                            # computed
-      |["']?(?:~|\.{0,2})/(?:[a-z._-]{1,64}+(?![^/\s"'])|(?!\S))   # a path
-      |(?i:true|false|null|none|str|string)(?![^\s,;)}])|[<>|]-?\s|(?<=[ ])[a-z_.]{2,40}[(\[]""",
+    r""""?(?:\$\(|\$\{\{|`[a-z]{2,12}[ ])                                    # computed
+      |["']?(?:~|\.{0,2}|\$HOME|\$PWD)/(?:[a-z._-]{1,64}+(?![^/\s"'])|(?!\S))  # a path
+      |(?:[\w/-]{1,64}+\.(?:json|pem|txt|ya?ml)|\d{1,5}:\d{1,5}              # a file, or two ports
+         |(?i:true|false|yes|no|null|none|undefined|str|string|read|write|[01])
+         |(?:self|this|req|request|settings|config|process|args)\.[A-Za-z_.]{1,64}+
+         |["'](?:include|same-origin|omit)["']|\{[a-z]{1,20}\}|Token|SecretStr)(?![^\s,;)}])
+      |[a-z_]{0,20}(?:token|password|secret|api_key)[,)]|(?<==[ ])(?:token|api_key)(?!\S)
+      |[<>|]-?\s|(?<==[ ])(?:await|new)[ ]
+      |(?<=[ ])[a-z_]{2,40}+[A-Za-z_.]{0,40}+[(\[]|[a-z]{2,20}+[._][A-Za-z_.]{1,40}+[(\[]  # a call""",
     re.VERBOSE,
 )
 _QUOTE_IN_QUOTES = re.compile(r"""'"'"'|'\\''""")
