@@ -149,12 +149,14 @@ def test_only_a_confirmed_proposal_answers_on_the_board(stage, witness, size):
     claude.play(bash("touch made", gap=LATE), bash("touch second", gap=LATE))
     asked = witness.sees_dialog(claude, PERMISSION, "Bash", "touch made")["dialog"]
     open_board(client)
+    type_keys(client, "quit\r", 0.1)
+    client.loses("q quit")
+    open_board(client)
     for keys, pause in (
         (["\x02", "3", "\r"], 0.2),
         ("yes\r", 0.15),
         ("npm\r", 0.05),
         ("deploy\r", 0.2),
-        ("quit\r", 0.1),
         (["y\r"], 0),
         (["\x1b[200~y\r1\r\x1b[201~"], 0),
         ("y" * 20 + "\r", 0.03),

@@ -1,7 +1,9 @@
 """The board as a user meets it: on a terminal, beside a real tmux server and client."""
 
 import os
+import select
 import time
+import tty
 from pathlib import Path
 
 import pytest
@@ -168,6 +170,68 @@ def test_the_pickers_popup_jumps_and_closes(tmux, client):
     client.type(DOWN + ENTER)
     client.until(lambda: tmux.pane_of(client) == two.pane)
     client.loses("q quit")
+
+
+def reader(tmux):
+    """A waiting agent, and a function that gives the keys that have reached its pane."""
+    agent = tmux.agent("api", "waiting")
+    terminal = os.open(tmux.format("#{pane_tty}", agent.pane), os.O_RDONLY | os.O_NOCTTY)
+    tty.setraw(terminal)
+    keys = bytearray()
+
+    def arrived():
+        while select.select([terminal], [], [], 0)[0]:
+            keys.extend(os.read(terminal, 1024))
+        return keys.decode()
+
+    return agent, arrived
+
+
+def holds(tmux, client, key, until_then):
+    """Repeats the key until that has happened, and for longer than a pause after it."""
+    client.type(key)
+    time.sleep(0.25)
+    client.until(lambda: client.type(key) or time.sleep(0.03) or until_then())
+    for _ in range(30):
+        client.type(key)
+        time.sleep(PAUSE / 15)
+    client.until(lambda: tmux.tmux("list-clients", "-F", "#{client_key_table}") == "root")
+
+
+@pytest.mark.parametrize("where", ["key", "popup", "sidebar"])
+def test_a_held_enter_jumps_at_once_and_does_not_reach_the_agent(tmux, client, where):
+    agent, arrived = reader(tmux)
+    client.shows("◆ 1")
+    write_to_pane(tmux, agent, "previewed")
+    tmux.tmux("bind", "X", "display-popup", "-E", "-h", "90%", "lookout board --popup")
+    tmux.tmux("bind", "Y", "split-window", "-hl", "60", "lookout", "board")
+    client.press({"key": "B", "popup": "X", "sidebar": "Y"}[where])
+    client.shows("previewed")
+    holds(tmux, client, ENTER, lambda: tmux.pane_of(client) == agent.pane)
+    client.type("x")
+    assert until(arrived) == "x"
+
+
+def test_a_held_q_closes_the_popup_at_once_and_does_not_reach_the_agent(tmux, client):
+    agent, arrived = reader(tmux)
+    client.shows("◆ 1")
+    tmux.lookout("jump", "api")
+    write_to_pane(tmux, agent, "\n" * 20 + " " * 30 + "previewed")
+    client.press("B")
+    client.until(lambda: "q quit" in client.text and "previewed" in client.text)
+    holds(tmux, client, "q", lambda: "q quit" not in client.text)
+    client.type("x")
+    assert until(arrived) == "x"
+
+
+def test_a_board_that_a_shell_started_quits_at_once(tmux, client):
+    tmux.agent("api", "waiting")
+    tmux.tmux("new-window", "sh", "-i")
+    client.type("lookout board\r")
+    client.shows("s snooze")
+    client.type("q")
+    client.loses("q quit")
+    assert b"Leaving" not in client.output
 
 
 def test_a_sidebar_jumps_and_stays(tmux, client):

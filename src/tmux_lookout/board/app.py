@@ -29,8 +29,9 @@ from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
 from tmux_lookout.system import text
 
 if TYPE_CHECKING:
-    from tmux_lookout.board.commands import Commands, Surroundings
+    from tmux_lookout.board.commands import Commands
     from tmux_lookout.board.previews import Previews
+    from tmux_lookout.tmux.holding import Keyboard
 
 _BETWEEN_UPDATES = 0.05
 _FIRST_ENTRIES_WITHIN = 0.1
@@ -56,8 +57,9 @@ def show(socket: str, *, leaves_on_jump: bool) -> None:
     board = Board(socket, leaves_on_jump=leaves_on_jump)
     if last_act := board.run():
         last_act()
-    if board.return_code:
-        raise SystemExit(board.return_code)
+    # A popup would stay, empty, while Python takes its modules apart.
+    sys.stderr.flush()
+    os._exit(board.return_code or 0)
 
 
 class Board(App[Callable[[], None] | None], inherit_bindings=False):
@@ -82,6 +84,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._row_at: dict[int, int] = {}
         self._theme = theme.DEFAULT
         self._pane_beneath: str | None = None
+        self._can_hold_keys = False
         self._preview: tuple[Key | None, list[Line]] = None, []
         self._may_scroll = True
         self._pending_exit: _Exit | None = None
@@ -178,7 +181,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case "escape" if listing.filter:
                 listing.set_filter("")
             case "q" | "escape":
-                self._leave(key, self.exit, self._agents_beneath())
+                self._quit(key)
             case "/":
                 self._is_filtering = True
             case "tab":
@@ -186,7 +189,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case " " | "right" | "left":
                 self._scroll(-1 if key == "left" else 1)
             case "enter" if entry:
-                self._leave(key, partial(self._ask, entry, partial(self._jump, entry)), [entry])
+                self._go(entry)
             case "s" if entry:
                 self._ask(entry, lambda commands: commands.toggle_snooze(entry))
             case _ if len(key) == 1 and key not in ANSWER_KEYS:
@@ -200,28 +203,48 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._draw()
             self.call_after_refresh(setattr, self, "_may_scroll", True)
 
-    def _agents_beneath(self) -> list[Entry]:
-        """The agents that may get the next key once the board has quit."""
-        everyone = (self._listing.everyone or ()) if "TMUX" in os.environ else ()
-        here = (entry for entry in everyone if not entry.agent.host)
-        return [entry for entry in here if self._pane_beneath in (None, entry.agent.pane)]
-
-    def _leave(self, key: str, carry_out: Callable[[], object], reached: list[Entry]) -> None:
-        """Waits first if a held key, or the rest of a word, would go on to a waiting agent."""
-        if any(entry.agent.group is Group.WAITING for entry in reached):
-            self._pending_exit = _Exit(key, time.monotonic() + PAUSE, carry_out)
+    def _quit(self, key: str) -> None:
+        """A held key, or the rest of a word, must not go on to a waiting agent."""
+        # A shell that started us as a job gets the terminal back.
+        stays_in_terminal = "TMUX" not in os.environ or os.getpgrp() != os.getsid(0)
+        if stays_in_terminal or not any(
+            each.group is Group.WAITING
+            and not each.host
+            and self._pane_beneath in (None, each.pane)
+            for each in (entry.agent for entry in self._listing.everyone or ())
+        ):
+            self.exit()
+        # Escape would end tmux's hold.
+        elif self._can_hold_keys and self._pane_beneath and key != "escape":
+            self._ask(None, self._hold_keys_and_quit)
         else:
-            carry_out()
+            self._pending_exit = _Exit(key, time.monotonic() + PAUSE, self.exit)
 
-    def _jump(self, entry: Entry, commands: "Commands") -> None:
+    def _hold_keys_and_quit(self, commands: "Commands") -> None:
+        with commands.holding_keys():
+            pass
+        self._tell(self.exit)
+
+    def _go(self, entry: Entry) -> None:
+        """A held Enter must not approve the dialog that it lands on."""
+        is_waiting = entry.agent.group is Group.WAITING
+        holds_keys = is_waiting and self._can_hold_keys
+        go = partial(self._ask, entry, partial(self._jump, entry, holds_keys=holds_keys))
+        if is_waiting and not holds_keys:
+            self._pending_exit = _Exit("enter", time.monotonic() + PAUSE, go)
+        else:
+            go()
+
+    def _jump(self, entry: Entry, commands: "Commands", *, holds_keys: bool = False) -> None:
         if entry.reachable and commands.jump_takes_terminal():
             self._tell(self.exit, partial(commands.jump, entry))
             return
-        commands.jump(entry)
+        with commands.holding_keys() if holds_keys else contextlib.nullcontext():
+            commands.jump(entry)
         if self._leaves_on_jump:
             self._tell(self.exit)
 
-    def _ask(self, entry: Entry, command: Callable[["Commands"], str | None]) -> None:
+    def _ask(self, entry: Entry | None, command: Callable[["Commands"], str | None]) -> None:
         """Runs the command on another thread, and shows what it says or why it failed."""
 
         def do() -> None:
@@ -306,11 +329,12 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             lambda *preview: self._tell(setattr, self, "_preview", preview),
             partial(self._tell, self._proposer.take),
         )
-        self._tell(self._settle_in, commands.surroundings(), previews)
+        self._tell(self._settle_in, *commands.surroundings(), previews)
         previews.run()
 
-    def _settle_in(self, surroundings: "Surroundings", previews: "Previews") -> None:
-        self._theme, prefixes, self._pane_beneath = surroundings
+    def _settle_in(self, colours: theme.Theme, keyboard: "Keyboard", previews: "Previews") -> None:
+        self._theme = colours
+        prefixes, self._pane_beneath, self._can_hold_keys = keyboard
         self._intent.learn_prefixes(prefixes)
         self._previews = previews
 

@@ -2,26 +2,17 @@
 
 import contextlib
 import os
-from typing import NamedTuple
 
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.jump import jump_from_here
 from tmux_lookout.actions.snooze import snooze
+from tmux_lookout.board.intent import PAUSE
 from tmux_lookout.board.theme import DEFAULT, Theme, from_tmux
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.answers import Answer
 from tmux_lookout.model.record import Entry
-from tmux_lookout.tmux import layout, options
+from tmux_lookout.tmux import holding, layout, options
 from tmux_lookout.tmux.server import Server
-
-
-class Surroundings(NamedTuple):
-    """What the board takes from tmux when it starts."""
-
-    theme: Theme = DEFAULT
-    prefixes: tuple[str, ...] = ()
-    pane_beneath: str | None = None
-    """In a popup, the pane that gets the keys once the board has left."""
 
 
 class Commands:
@@ -30,15 +21,14 @@ class Commands:
     def __init__(self, socket: str) -> None:
         self.server = Server(socket)
 
-    def surroundings(self) -> Surroundings:
+    def surroundings(self) -> tuple[Theme, holding.Keyboard]:
         with contextlib.suppress(LookoutError, ValueError):
             settings = options.read(self.server)
-            pane, *prefixes = self.server.expand("#{pane_id} #{prefix} #{prefix2}").split()
-            colours = from_tmux(settings.icons, settings.styles)
-            return Surroundings(
-                colours, tuple(prefixes), None if "TMUX_PANE" in os.environ else pane
-            )
-        return Surroundings()
+            return from_tmux(settings.icons, settings.styles), holding.keyboard(self.server)
+        return DEFAULT, holding.Keyboard()
+
+    def holding_keys(self) -> contextlib.AbstractContextManager[None]:
+        return holding.until_keys_rest(self.server, PAUSE)
 
     def jump_takes_terminal(self) -> bool:
         """With no client to move, a jump attaches the terminal that the board is drawn on."""
