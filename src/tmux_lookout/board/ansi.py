@@ -3,9 +3,10 @@
 import re
 
 from rich.ansi import AnsiDecoder
+from rich.console import Console
 from rich.style import Style
 
-from tmux_lookout.board.lines import Line, span
+from tmux_lookout.board.lines import PLAIN, Line, span
 
 # Links and other strings, control sequences that set no colour, and shifts of character set.
 _NOT_COLOUR = re.compile(
@@ -15,23 +16,16 @@ _NOT_COLOUR = re.compile(
 
 def to_lines(screen: str) -> list[Line]:
     """Empty lines are dropped at the ends and joined elsewhere, since a preview is low."""
-    decoder = AnsiDecoder()
+    decoder, console = AnsiDecoder(), Console()
     lines: list[Line] = []
     for raw in _NOT_COLOUR.sub("", screen).split("\n"):
         decoded = decoder.decode_line(raw)
-        plain, line, done = decoded.plain, [], 0
-        for start, end, style in decoded.spans:
-            line += [
-                span(plain[done:start]),
-                span(plain[start:end], _calm(Style.parse(str(style)))),
-            ]
-            done = end
-        if plain.strip():
-            lines.append([*line, span(plain[done:])])
+        if decoded.plain.strip():
+            lines.append([span(part, _calm(style)) for part, style, _ in decoded.render(console)])
         elif lines and lines[-1]:
             lines.append([])
     return lines[:-1] if lines and not lines[-1] else lines
 
 
-def _calm(style: Style) -> Style:
-    return style.update_link(None) + Style(blink=False, blink2=False)
+def _calm(style: Style | None) -> Style:
+    return (style or PLAIN).update_link(None) + Style(blink=False, blink2=False)

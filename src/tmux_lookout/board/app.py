@@ -17,10 +17,11 @@ from textual.timer import Timer
 
 from tmux_lookout.board import frame, theme
 from tmux_lookout.board.canvas import Canvas
-from tmux_lookout.board.frame import Notice, View
+from tmux_lookout.board.frame import View
 from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, Intent, Meaning
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.board.notice import Notice
 from tmux_lookout.board.proposer import Proposer
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.feed import Feed
@@ -74,7 +75,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._leaves_on_jump = leaves_on_jump
         self._feed = Feed(socket)
         self._first_entries: Future[list[Entry]] = Future()
-        self._is_up = threading.Event()
         self._commands: Future[Commands] = Future()
         self._previews: Previews | None = None
         self._canvas = Canvas()
@@ -91,7 +91,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._notice: Notice | None = None
         self._notice_ends = 0.0
         self._alarm: Timer | None = None
-        self._is_filtering = False
 
     def compose(self) -> ComposeResult:
         yield self._canvas
@@ -102,7 +101,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._in_thread(self._follow_feed)
         with contextlib.suppress(TimeoutError):
             self._listing.update(self._first_entries.result(_FIRST_ENTRIES_WITHIN))
-        self._is_up.set()
         self._draw()
         self.call_after_refresh(self._in_thread, self._follow_previews)
 
@@ -121,8 +119,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         is_text = event.is_printable and not _MODIFIED.search(event.key)
         key = event.character if is_text and event.character else event.key
         pending, self._pending_exit = self._pending_exit, None
-        proposal = self._intent.proposal
-        meaning = Meaning.COMMAND if self._is_filtering else self._intent.press(key, event.time)
+        proposal, is_filtering = self._intent.proposal, self._listing.is_filtering
+        meaning = Meaning.COMMAND if is_filtering else self._intent.press(key, event.time)
         entry = self._listing.selected
         if key == "ctrl+c":
             self.exit()
@@ -133,14 +131,14 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._ask(entry, lambda commands: commands.answer(entry, answer))
         elif meaning is not Meaning.COMMAND:
             self._say(Notice(_NOTICES[meaning]))
-        elif self._is_filtering and key not in _MOVES and not key.startswith("page"):
-            self._edit_filter(key)
+        elif is_filtering and key not in _MOVES and not key.startswith("page"):
+            self._listing.edit_filter(key)
         else:
             self._run_key(key)
         self._draw()
 
     def on_paste(self, event: events.Paste) -> None:
-        pasted = text.printable(event.text) if self._is_filtering else ""
+        pasted = text.printable(event.text) if self._listing.is_filtering else ""
         self._without_key(partial(self._listing.set_filter, self._listing.filter + pasted))
 
     def on_click(self, event: events.Click) -> None:
@@ -163,13 +161,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         act()
         self._draw()
 
-    def _edit_filter(self, key: str) -> None:
-        typed = self._listing.filter
-        edits = {"backspace": typed[:-1], "ctrl+w": typed.rstrip().rpartition(" ")[0]}
-        edits |= {"ctrl+u": "", "escape": ""}
-        self._is_filtering = key not in ("enter", "escape")
-        self._listing.set_filter(typed + key if len(key) == 1 else edits.get(key, typed))
-
     def _run_key(self, key: str) -> None:
         listing, entry = self._listing, self._listing.selected
         page, all_rows = len(set(self._row_at.values())), len(listing.rows)
@@ -183,7 +174,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case "q" | "escape":
                 self._quit(key)
             case "/":
-                self._is_filtering = True
+                listing.is_filtering = True
             case "tab":
                 listing.select_next_queued()
             case " " | "right" | "left":
@@ -281,7 +272,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             proposed=proposed,
             preview=preview if entry and entry.key == previewed else (),
             notice=Notice("Leaving…") if self._pending_exit else self._notice,
-            is_filtering=self._is_filtering,
             absent_hosts=[each.message for each in self._feed.absent.values() if each.is_lost],
         )
         drawn = frame.draw(view, *self.size)
@@ -345,22 +335,18 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             try:
                 work()
             except Exception as error:
-                self._tell(_raise, error)
+                self.call_later(_raise, error)
 
         threading.Thread(target=run, daemon=True).start()
 
     def _tell(self, change: Callable[..., object], *arguments: Any) -> None:
         """From another thread: makes the change on the board's own, and waits until it is drawn."""
-        done = threading.Event()
 
         def apply() -> None:
             change(*arguments)
             self._draw()
-            done.set()
 
-        self._is_up.wait()
-        if self.call_later(apply):
-            done.wait()
+        self.call_from_thread(apply)
 
 
 def _about(entry: Entry | None, message: str, is_error: bool) -> Notice:

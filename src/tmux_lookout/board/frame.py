@@ -6,19 +6,9 @@ from typing import NamedTuple
 
 from tmux_lookout.board import card, footer, rows
 from tmux_lookout.board.card import Card
-from tmux_lookout.board.lines import (
-    BOLD,
-    GREY,
-    SUCCESS,
-    WARNING,
-    Line,
-    fit,
-    paragraph,
-    rule,
-    span,
-    wrap,
-)
+from tmux_lookout.board.lines import BOLD, GREY, WARNING, Line, fit, paragraph, rule, span
 from tmux_lookout.board.listing import Listing
+from tmux_lookout.board.notice import Notice
 from tmux_lookout.board.reading import Reading
 from tmux_lookout.board.theme import DEFAULT, Theme
 from tmux_lookout.model import wording
@@ -32,11 +22,6 @@ _LEAST_ROWS = 2
 _RULE_FROM = 20
 
 
-class Notice(NamedTuple):
-    message: str
-    is_error: bool = False
-
-
 class View(NamedTuple):
     """All that a frame is drawn from."""
 
@@ -47,7 +32,6 @@ class View(NamedTuple):
     proposed: Answer | None = None
     preview: Sequence[Line] = ()
     notice: Notice | None = None
-    is_filtering: bool = False
     absent_hosts: Sequence[str] = ()
     """A line for each host whose agents are missing."""
 
@@ -73,7 +57,8 @@ def draw(view: View, columns: int, height: int) -> Frame:
         body, shown, drawn = paragraph(_why_empty(view.listing), columns), range(0), Card([])
     if len(body) > room:
         drawn = drawn._replace(in_view=range(0))
-    lines = [_header(view, shown, columns), *below_header, *_exactly(body, room), *bottom]
+    gap: list[Line] = [[]] * (room - len(body))
+    lines = [_header(view, shown, columns), *below_header, *body[:room], *gap, *bottom]
     each = rows.lines_per_row(columns)
     row_at = {top + y: shown[y // each] for y in range(len(shown) * each)}
     return Frame(
@@ -101,10 +86,6 @@ def _body(view: View, entry: Entry, columns: int, room: int) -> tuple[list[Line]
     return lines, shown, drawn
 
 
-def _exactly(lines: list[Line], height: int) -> list[Line]:
-    return [*lines, *[[]] * height][:height]
-
-
 def _why_empty(listing: Listing) -> str:
     if listing.everyone is None:
         return "Looking for agents…"
@@ -114,9 +95,9 @@ def _why_empty(listing: Listing) -> str:
 def _header(view: View, shown: range, columns: int) -> Line:
     listing = view.listing
     position = f"{listing.index + 1}/{len(listing.rows)} " if len(shown) < len(listing.rows) else ""
-    if view.is_filtering or listing.filter:
+    if listing.is_filtering or listing.filter:
         typed = text.cut(listing.filter, columns - len(position) - 11, keep_end=True)
-        line = [span(" filter: ", GREY), span(typed, BOLD), span("_" * view.is_filtering)]
+        line = [span(" filter: ", GREY), span(typed, BOLD), span("_" * listing.is_filtering)]
     else:
         counts = wording.counts(listing.everyone or ())
         line = [span(" lookout  " if columns >= 50 else " ", BOLD)]
@@ -152,17 +133,9 @@ def _side_by_side(left: list[Line], right: list[Line], columns: int, height: int
 
 
 def _footer(view: View, columns: int, height: int) -> list[Line]:
-    """A notice lies over the rule and the keys, so that nothing moves when it comes and goes."""
     entry = view.listing.selected
     if entry and view.proposed:
         return footer.proposal(entry, view.proposed, columns)
-    lines = footer.keys(entry, view.reading, columns, view.is_filtering)[: max(height // 5, 2)]
-    if view.notice:
-        style = WARNING if view.notice.is_error else SUCCESS
-        room = max(columns - 2, 1)
-        *said, last = wrap(view.notice.message, room)[: len(lines) + 1]
-        if len(said) == len(lines):
-            last = text.cut(said.pop() + last, room)
-        for y, line in enumerate([*said, last]):
-            lines[y] = [span(text.pad(f" {line}", columns), style)]
-    return lines
+    keys = footer.keys(entry, view.reading, columns, view.listing.is_filtering)
+    keys = keys[: max(height // 5, 2)]
+    return view.notice.laid_over(keys, columns) if view.notice else keys

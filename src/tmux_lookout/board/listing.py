@@ -12,6 +12,8 @@ class Listing:
         """None until the feed has first spoken."""
         self.rows: list[Entry] = []
         self.filter = ""
+        self.is_filtering = False
+        """Whether keys go to the filter."""
         self.index = 0
         self._top = 0
 
@@ -27,6 +29,12 @@ class Listing:
         self.filter = typed
         self._choose_rows(otherwise=0)
 
+    def edit_filter(self, key: str) -> None:
+        edits = {"backspace": self.filter[:-1], "ctrl+w": self.filter.rstrip().rpartition(" ")[0]}
+        edits |= {"ctrl+u": "", "escape": ""}
+        self.is_filtering = key not in ("enter", "escape")
+        self.set_filter(self.filter + key if len(key) == 1 else edits.get(key, self.filter))
+
     def select(self, index: int) -> None:
         self.index = max(min(index, len(self.rows) - 1), 0)
 
@@ -37,9 +45,8 @@ class Listing:
 
     def scroll_into(self, room: int) -> range:
         """The rows to show, scrolled no further than it takes to hold the selection."""
-        top = max(min(self._top, self.index, len(self.rows) - room), self.index - room + 1, 0)
-        self._top = top
-        return range(top, min(top + room, len(self.rows)))
+        self._top = max(min(self._top, self.index, len(self.rows) - room), self.index - room + 1, 0)
+        return range(len(self.rows))[self._top :][:room]
 
     def _choose_rows(self, otherwise: int) -> None:
         """The selection stays on its agent."""

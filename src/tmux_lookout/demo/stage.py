@@ -21,9 +21,8 @@ from tmux_lookout.demo import script
 from tmux_lookout.demo.player import Player
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Entry
-from tmux_lookout.tmux import options, variables
+from tmux_lookout.tmux import options
 from tmux_lookout.tmux.scratch import IdlePane, ScratchServer
-from tmux_lookout.tmux.server import set_variable
 from tmux_lookout.watcher import lifecycle
 
 _KEPT_VARIABLES = ("LANG", "LC_", "TERM", "COLORTERM", "PYTHONPATH", "LD_LIBRARY_PATH")
@@ -71,13 +70,12 @@ def _set_up() -> Iterator[tuple[ScratchServer, Player]]:
         _move_into(home)
         server = ScratchServer(str(home / "tmux"))
         processes: list[psutil.Process] = []
-        undo.callback(_end, server, processes)
+        undo.callback(server.end, processes)  # or the watcher would write into the home again
         shell = ["/bin/sh", "-c", "echo \"$0\"; PS1=' $ ' exec /bin/sh", _guide(prefix)]
         server.open(_SESSION, _WINDOW, (max(columns, 80), max(rows, 24)), shell)
         lifecycle.require_new_enough(server)
         server.set_options(_options(prefix))
-        watched_since = time.time() - script.WATCHED_FOR_MINUTES * 60
-        server.run(set_variable(variables.SINCE, str(watched_since)))
+        server.set_watched_since(time.time() - script.WATCHED_FOR_MINUTES * 60)
         agents = {
             pane.tty: scripted.in_home(home, int(pane.pid), name, script.SCRIPTS[name])
             for name, pane in _open_panes(server)
@@ -100,17 +98,12 @@ def _move_into(home: Path) -> None:
     shim.parent.mkdir()
     shim.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m tmux_lookout "$@"\n')
     shim.chmod(0o700)
-    environment = {
-        name: os.environ[name] for name in os.environ if name.startswith(_KEPT_VARIABLES)
-    }
-    environment |= {
-        "HOME": str(home),
-        "PATH": os.pathsep.join([str(shim.parent), *os.get_exec_path()]),
-        "PYTHONUSERBASE": site.getuserbase(),  # we may be installed under the real home
-        "SHELL": "/bin/sh",
-    }
-    os.environ.clear()
-    os.environ.update(environment)
+    path, user_base = [str(shim.parent), *os.get_exec_path()], site.getuserbase()
+    for name in os.environ:
+        if not name.startswith(_KEPT_VARIABLES):
+            del os.environ[name]
+    os.environ.update(HOME=str(home), PATH=os.pathsep.join(path), SHELL="/bin/sh")
+    os.environ["PYTHONUSERBASE"] = user_base  # we may be installed under the real home
     os.chdir(home)
 
 
@@ -153,12 +146,3 @@ def _open_panes(server: ScratchServer) -> Iterator[tuple[str, IdlePane]]:
         left = server.add_window(session, window)
         yield name, left
         yield from ((other, server.split(left.id, "right")) for other in beside)
-
-
-def _end(server: ScratchServer, processes: list[psutil.Process]) -> None:
-    """The watcher would outlast its server by a moment, and write into the home again."""
-    processes += server.processes()
-    server.kill()
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            process.kill()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
-from tmux_lookout.tmux.server import Server, TmuxError
+from tmux_lookout.tmux import variables
+from tmux_lookout.tmux.server import Server, TmuxError, set_variable
 
 _IDLE = ("sleep", "2147483647")
 _SIDES = {"left": "-hb", "right": "-h", "below": "-v"}
@@ -35,6 +36,9 @@ class ScratchServer(Server):
         conf.write_text(f"run-shell -b '{until_we_end}; kill #{{pid}}'\n")
         self.start(("-f", str(conf), "new-session", "-d", *where, *command))
 
+    def set_watched_since(self, since: float) -> None:
+        self.run(set_variable(variables.SINCE, str(since)))
+
     def set_options(self, options: Mapping[str, str]) -> None:
         self.run(*(("set-option", "-g", name, value) for name, value in options.items()))
 
@@ -55,13 +59,18 @@ class ScratchServer(Server):
     def processes(self) -> list[psutil.Process]:
         """All that runs under the server."""
         try:
-            return psutil.Process(int(self.expand("#{pid}"))).children(recursive=True)
+            return psutil.Process(self.pid()).children(recursive=True)
         except (TmuxError, psutil.Error, ValueError):
             return []
 
-    def kill(self) -> None:
+    def end(self, known: Sequence[psutil.Process]) -> None:
+        """Kills the server and all under it, and the `known` processes, which may have outlived it."""
+        processes = [*known, *self.processes()]
         with contextlib.suppress(TmuxError):
             self.run(("kill-server",))
+        for process in processes:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
 
     def _idle_pane(self, *command: str) -> IdlePane:
         (line,) = self.run((*command, "-dPF", "#{pane_id} #{pane_pid} #{pane_tty}", *_IDLE))

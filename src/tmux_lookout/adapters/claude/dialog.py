@@ -7,8 +7,9 @@ from itertools import pairwise, takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tmux_lookout.adapters.claude.permission import read_call
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, describe
-from tmux_lookout.adapters.claude.wrapping import as_prose, mend, unwrap, was_wrapped
+from tmux_lookout.adapters.claude.wrapping import as_prose, mend, was_wrapped
 from tmux_lookout.model.call import Call, ink
 from tmux_lookout.model.record import State
 from tmux_lookout.system.text import CUT
@@ -23,29 +24,12 @@ _CHECKBOX = re.compile(r"\[.\] ")
 _QUEUE_PLACE = re.compile(r"\s+(\d{1,4}) of \d{1,4}$")
 _QUESTION_TABS = re.compile(r" {0,2}(?:Ask(?: ·|  |$)|←|[☐☒] )")
 _MCP_FORM = re.compile(r" {1,2}MCP server\s+[^\n]{1,200}\s+requests\s+your\s+input")
-_MCP_TOOL = re.compile(r"(.{1,200}?)(?: Tool:)? \(MCP\)")
-_SHOWN_CALL = re.compile(r'([A-Z][\w ]{0,40})\(("?)(.*)\2\)', re.DOTALL)
 _FILE_QUESTION = re.compile(r"Do you want to (create|overwrite|make this edit to) (.+)\?")
 _TYPING_HINT = "Send or clear your message"
-# What Claude Code draws in place of a value that is too long or too strange.
-_WITHHELD = "cannot be shown in full"
-_TIP = re.compile(r"Tip: .*?(?:\bbelow\b|$) ?")
-_NO_DESCRIPTION = "Run shell command"
-_LINE_NUMBER = re.compile(r" *\d+")
-_LEFT_OUT = re.compile(r"… \[?\+\d+ (?:char|line)")
-# The most columns that a version leaves free beside a file's lines, and beside a question or a plan.
-_FILE_MARGIN = 3
+# The most columns that a version leaves free beside a question or a plan.
 _PROSE_MARGIN = 10
 _MAX_FOOTER_LINES = 12
 _MAX_LINES = 1000
-_COMMAND_TITLES = {"Bash command": "Bash", "PowerShell command": "PowerShell", "Monitor": "Monitor"}
-_FILE_TITLES = {
-    "Create file": "Write",
-    "Overwrite file": "Write",
-    "Write file": "Write",
-    "Edit file": "Edit",
-    "Edit notebook": "NotebookEdit",
-}
 
 
 class Choices(Struct, frozen=True):
@@ -78,15 +62,11 @@ def read_screen(text: str, columns: int) -> Screen | None:
         line.replace("\t", " ").rstrip(" ") for line in text.rstrip().split("\n")[-_MAX_LINES:]
     ]
     hint = _last(lines, re.compile(f" {{1,2}}{_TYPING_HINT}.*"))
-    is_blocked = hint is not None and _last(lines[hint:], _FIRST_CHOICE, whole=False) is None
+    is_blocked = hint is not None and not any(map(_FIRST_CHOICE.match, lines[hint:]))
     if is_blocked:
         lines = lines[:hint]
-    screen = _read_form(lines, columns) or _read_menu(lines, columns)
-    if screen is None or (
-        screen.choices.labels and screen.choices.cursor is None and not is_blocked
-    ):
-        return None
-    return replace(screen, is_blocked=is_blocked)
+    screen = _read_form(lines, columns) or _read_menu(lines, columns, needs_cursor=not is_blocked)
+    return screen and replace(screen, is_blocked=is_blocked)
 
 
 def dialog_id(process: str, waiting_since: float | None, screen: Screen) -> str:
@@ -94,16 +74,16 @@ def dialog_id(process: str, waiting_since: float | None, screen: Screen) -> str:
     return blake2b(made_of.encode(), digest_size=6).hexdigest()
 
 
-def _read_menu(lines: list[str], columns: int) -> Screen | None:
+def _read_menu(lines: list[str], columns: int, *, needs_cursor: bool) -> Screen | None:
     """A dialog with numbered choices, and below them nothing but its footer."""
-    for first in range(len(lines) - 1, -1, -1):
+    for first in reversed(range(len(lines))):
         if not (match := _FIRST_CHOICE.match(lines[first])):
             continue
         indent = len(match[1])
         items, cursor, footer = _split_choices(lines[first:], indent)
         if len(items) < 2:
             continue
-        if not _is_footer(footer):
+        if not _is_footer(footer) or (needs_cursor and cursor is None):
             return None
         above = _trimmed(lines[:first])
         edge = _last(above, _EDGE)
@@ -123,12 +103,10 @@ def _split_choices(lines: list[str], indent: int) -> tuple[list[list[str]], int 
     """Each choice's lines, the choice under the cursor, and the lines that follow."""
     items: list[list[str]] = []
     cursor = None
-    for index, line in enumerate(lines):
+    for index, (line, below) in enumerate(pairwise([*lines, ""])):
         margin, rest = line[:indent].strip(), line[indent:]
         number = f"{len(items) + 1}. "
-        if _EDGE.fullmatch(line) and "".join(lines[index + 1 : index + 2])[indent:].startswith(
-            number
-        ):
+        if _EDGE.fullmatch(line) and below[indent:].startswith(number):
             continue
         if margin in ("", "❯", "↓") and rest.startswith(number):
             items.append([rest.removeprefix(number).strip()])
@@ -223,23 +201,14 @@ def _read_permission(
     place = _QUEUE_PLACE.search(body[0])
     title = _QUEUE_PLACE.sub("", inner[0])
     heading = _trimmed(inner[1 : rules[0] if rules else asking])
-    boxed = inner[rules[0] + 1 : rules[-1]] if len(rules) > 1 else None
-    kind = re.split(r" ·| \(", title)[0]
-    if kind in _FILE_TITLES:
-        notes = inner[rules[-1] + 1 : asking] if rules else []
-        call = _file_call(kind, heading, boxed or [], as_prose(notes), columns - 2)
-    else:
-        call = _call_of(kind, heading, boxed, columns - 2)
-    is_withheld = _WITHHELD in as_prose([*heading, *(boxed or ())])
-    if is_withheld:
-        # A command may hold those words too, so only a bare notice counts as nothing shown.
-        is_withheld = call.raw_text.startswith("(") and call.raw_text.endswith(")")
-        call = replace(call, raw_text="" if is_withheld else call.raw_text, whole=False)
+    boxed = inner[rules[0] + 1 : rules[-1]] if len(rules) > 1 else []
+    notes = inner[rules[-1] + 1 : asking] if rules else []
+    call, is_withheld = read_call(title, heading, boxed, as_prose(notes), columns - 2)
     return Screen(
         state=State.AWAITING_PERMISSION,
         call=call,
         visible_end="" if is_withheld else None,
-        identity=_identity([place[1] if place else "1", title, *heading, *(boxed or ())]),
+        identity=_identity([place[1] if place else "1", title, *heading, *boxed]),
         choices=choices,
     )
 
@@ -262,71 +231,12 @@ def _read_topless(inner: list[str], rules: list[int], question: str, choices: Ch
     )
 
 
-def _file_call(title: str, heading: list[str], rows: list[str], note: str, columns: int) -> Call:
-    """A write or an edit. `note` stands below the change, and may say that not all of it is shown."""
-    tool = _FILE_TITLES[title]
-    # After the path comes what is done to a notebook's cell, or why no change is drawn.
-    path_ends = len(heading) - (tool == "NotebookEdit") if rows else 1
-    path, _ = unwrap(heading[:path_ends], columns)
-    cell = heading[path_ends:] if rows else []
-    is_diff = title == "Overwrite file" or tool == "Edit" or as_prose(cell).startswith("Replace")
-    change = "\n".join([*cell, *_file_lines(rows, columns, is_diff=is_diff), *filter(None, [note])])
-    is_cut = CUT in path or "show" in note or _LEFT_OUT.search(change)
-    return replace(
-        describe(tool, path, whole=bool(path and rows) and not is_cut), raw_change=change
-    )
-
-
-def _file_lines(rows: list[str], columns: int, *, is_diff: bool) -> list[str]:
-    """Undoes the wrapping. A row that continues a line has no number, and in a diff repeats its sign."""
-    first = _LINE_NUMBER.match(rows[0]) if rows else None
-    if first is None:
-        return rows
-    numbers = first.end()
-    gutter = numbers + 1 + is_diff
-    starts = [index for index, row in enumerate(rows) if row[:numbers].strip()]
-    lines = []
-    for start, end in pairwise([*starts, len(rows)]):
-        parts = mend([row[gutter:] for row in rows[start:end]], columns - gutter - _FILE_MARGIN)
-        rest = "".join(f" {part.removeprefix(' ')}" for part in parts[1:])
-        lines.append(rows[start][:gutter] + parts[0] + rest)
-    return lines
-
-
-def _description(heading: list[str], columns: int) -> str:
-    said = as_prose(mend(heading, columns - 2))
-    if tip := _TIP.match(said):
-        said = said[tip.end() :]
-    return "" if said == _NO_DESCRIPTION else said
-
-
-def _call_of(title: str, heading: list[str], boxed: list[str] | None, columns: int) -> Call:
-    text, is_certain = unwrap(boxed or [], columns)
-    if tool := _COMMAND_TITLES.get(title):
-        return describe(
-            tool, text, whole=is_certain and bool(text), description=_description(heading, columns)
-        )
-    is_certain &= CUT not in text
-    if title == "Fetch" and text.startswith("url:"):
-        url, prompt, _ = as_prose(boxed or []).removeprefix("url:").partition(" prompt:")
-        return describe("WebFetch", ink(url), whole=bool(prompt) and CUT not in url)
-    if mcp := _MCP_TOOL.match(as_prose(heading)):
-        # Each argument starts a line, however full the line before it is.
-        starts = [i for i, line in enumerate(boxed or []) if not i or re.match(r"[\w-]+: ", line)]
-        pairs = [unwrap((boxed or [])[a:b], columns)[0] for a, b in pairwise([*starts, None])]
-        return describe(mcp[1], "\n".join(pairs), whole=is_certain)
-    if shown := _SHOWN_CALL.fullmatch(text):
-        return describe(shown[1].replace(" ", ""), shown[3], whole=is_certain)
-    return describe(None, text or as_prose([title, *heading]), whole=False)
-
-
 def _identity(lines: list[str]) -> str:
     return blake2b(ink(as_prose(lines)).encode(), digest_size=16).hexdigest()
 
 
-def _last(lines: list[str], pattern: re.Pattern[str], *, whole: bool = True) -> int | None:
-    matches = pattern.fullmatch if whole else pattern.match
-    return next((i for i in range(len(lines) - 1, -1, -1) if matches(lines[i])), None)
+def _last(lines: list[str], pattern: re.Pattern[str]) -> int | None:
+    return next((i for i in reversed(range(len(lines))) if pattern.fullmatch(lines[i])), None)
 
 
 def _trimmed(lines: list[str]) -> list[str]:

@@ -52,11 +52,9 @@ def from_transcript(activity: Activity | None) -> Call | None:
 def from_needs(needs: str | None) -> Call | None:
     """From words such as `approve Bash: git push origin main`."""
     match = _APPROVAL.fullmatch(needs or "")
-    if not match:
-        return None
-    return (
-        Call(PLAN_TOOL) if match[1] == "plan" else describe(match[1], match[2] or "", whole=False)
-    )
+    if match and match[1] == "plan":
+        return Call(PLAN_TOOL)
+    return describe(match[1], match[2] or "", whole=False) if match else None
 
 
 def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | None) -> Call:

@@ -12,18 +12,13 @@ class Line(NamedTuple):
     style: str = PLAIN
     lead: str = ""
     """Comes before the text, which wraps to the right of it."""
+    is_rule: bool = False
+    """Whether the text is one character that fills the line, but for the lead at either end."""
 
 
-class Rule(NamedTuple):
-    """A line across the screen."""
-
-    character: str
-    style: str = GREY
-    margin: int = 0
-
-
-Block = list[Line | Rule]
+Block = list[Line]
 BLANK = Line()
+RULE = Line("─", GREY, is_rule=True)
 
 
 class Dialog(NamedTuple):
@@ -44,7 +39,7 @@ class Dialog(NamedTuple):
 
 
 def input_box(busy_for: float | None) -> Block:
-    box: Block = [Rule("─"), Line("❯"), Rule("─")]
+    box = [RULE, Line("❯"), RULE]
     if busy_for is None:
         return [BLANK, *box, Line("simulated · enter for more work", GREY, "  ")]
     minutes, seconds = divmod(int(busy_for), 60)
@@ -68,8 +63,8 @@ def frame(history: Block, bottom: Block, columns: int, rows: int) -> str:
 def _laid_out(block: Block, columns: int) -> list[str]:
     lines = []
     for item in block:
-        if isinstance(item, Rule):
-            texts = [" " * item.margin + item.character * (columns - 2 * item.margin)]
+        if item.is_rule:
+            texts = [item.lead + item.text * (columns - 2 * len(item.lead))]
         else:
             texts = textwrap.wrap(
                 item.text,

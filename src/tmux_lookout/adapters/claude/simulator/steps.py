@@ -4,19 +4,9 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
+from tmux_lookout.adapters.claude.simulator import screen
 from tmux_lookout.adapters.claude.simulator.files import SimulatedAgent
-from tmux_lookout.adapters.claude.simulator.screen import (
-    ACCENT,
-    BLANK,
-    BOLD,
-    GREEN,
-    GREY,
-    RED,
-    Block,
-    Dialog,
-    Line,
-    Rule,
-)
+from tmux_lookout.adapters.claude.simulator.screen import BLANK, BOLD, RULE, Block, Dialog, Line
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL
 
 
@@ -38,7 +28,7 @@ class Start(NamedTuple):
 
 
 Script = list[Step | Start]
-_TOP, _DASHES = Rule("─", ACCENT), Rule("╌")
+_TOP, _DASHES = RULE._replace(style=screen.ACCENT), RULE._replace(text="╌")
 
 
 def prompt(text: str, lasts: float = 3) -> Step:
@@ -50,7 +40,7 @@ def reply(text: str, lasts: float = inf) -> Step:
 
 
 def rate_limit() -> Step:
-    shown = Line("API Error: 429, rate limit reached", RED, "● ")
+    shown = Line("API Error: 429, rate limit reached", screen.RED, "● ")
     return Step(shown, lambda agent, ago: agent.fail("rate_limit", 429, ago=ago), inf, "idle")
 
 
@@ -62,7 +52,7 @@ def command(line: str, output: str, lasts: float = 4, asks: str | None = None) -
 
 
 def edit(path: str, old: str, new: str, lasts: float = 2) -> Step:
-    diff: Block = [Line(old, RED, " 12 -"), Line(new, GREEN, " 12 +")]
+    diff = [Line(old, screen.RED, " 12 -"), Line(new, screen.GREEN, " 12 +")]
     top = _permission("Edit file", path, diff, f"make this edit to {path.rpartition('/')[2]}")
     dialog = Dialog(top, ("Yes", "Yes, and switch to accept edits", "No"))
     arguments = {"file_path": path, "old_string": old, "new_string": new}
@@ -71,11 +61,11 @@ def edit(path: str, old: str, new: str, lasts: float = 2) -> Step:
 
 def plan(title: str, items: tuple[str, ...], lasts: float = 3) -> Step:
     lines = [title, "", *(f"{number}. {item}" for number, item in enumerate(items, 1))]
-    margin, dashes = "   ", Rule("╌", margin=2)
-    top: Block = [Rule("▔", ACCENT), Line("Ready to code?", BOLD, margin)]
+    margin, dashes = "   ", _DASHES._replace(lead="  ")
+    top = [_TOP._replace(text="▔"), Line("Ready to code?", BOLD, margin)]
     top += [Line("Here is Claude's plan:", lead=margin), BLANK, dashes]
     top += [*(Line(line, lead=margin) for line in lines), dashes, BLANK]
-    top += [Rule("─", margin=2), Line("Would you like to proceed?", lead=margin), BLANK]
+    top += [RULE._replace(lead="  "), Line("Would you like to proceed?", lead=margin), BLANK]
     labels = "Yes, and use auto mode", "Yes, manually approve edits", "Tell Claude what to change"
     dialog = Dialog(top, labels, margin)
     return _call("I have a plan.", PLAN_TOOL, lasts, dialog, plan="\n".join(lines))
@@ -84,7 +74,7 @@ def plan(title: str, items: tuple[str, ...], lasts: float = 3) -> Step:
 def question(topic: str, text: str, options: tuple[tuple[str, str], ...], lasts: float = 3) -> Step:
     """Each option is a label and its description."""
     labels, hints = zip(*options, strict=True)
-    top: Block = [_TOP, Line(f"Ask · {topic}", BOLD, "  "), BLANK, Line(text, lead="  ")]
+    top = [_TOP, Line(f"Ask · {topic}", BOLD, "  "), BLANK, Line(text, lead="  ")]
     dialog = Dialog(top, (*labels, "Type something else"), "  ", hints)
     asked = [{"question": text, "header": topic}]
     step = _call("One thing is for you to decide.", QUESTION_TOOL, lasts, dialog, questions=asked)
@@ -99,5 +89,5 @@ def _call(shown: str, tool: str, lasts: float, dialog: Dialog | None, **argument
 
 
 def _permission(title: str, subtitle: str, body: Block, act: str) -> Block:
-    heading: Block = [_TOP, Line(title, BOLD, " "), Line(subtitle, GREY, " "), BLANK]
+    heading = [_TOP, Line(title, BOLD, " "), Line(subtitle, screen.GREY, " "), BLANK]
     return [*heading, _DASHES, *body, _DASHES, BLANK, Line(f"Do you want to {act}?", lead=" ")]
