@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import App, ComposeResult
@@ -18,7 +18,8 @@ from textual.timer import Timer
 from tmux_lookout.board import frame, theme
 from tmux_lookout.board.canvas import Canvas
 from tmux_lookout.board.frame import View
-from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, Intent, Meaning
+from tmux_lookout.board.intent import ANSWER_KEYS, Intent, Meaning
+from tmux_lookout.board.leaving import Leaving
 from tmux_lookout.board.lines import Line
 from tmux_lookout.board.listing import Listing
 from tmux_lookout.board.notice import Notice
@@ -26,7 +27,7 @@ from tmux_lookout.board.proposer import Proposer
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.feed import Feed
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Group, Key, in_queue_order
+from tmux_lookout.model.record import Entry, Key, in_queue_order
 from tmux_lookout.system import text
 
 if TYPE_CHECKING:
@@ -44,14 +45,6 @@ _NOTICES = {
     Meaning.PREFIX: "tmux's keys do not work here: q leaves the board",
     Meaning.WITHDRAW: "Withdrawn",
 }
-
-
-class _Exit(NamedTuple):
-    """A jump or a quit that waits for its key to be let go."""
-
-    key: str
-    due_at: float
-    carry_out: Callable[[], object]
 
 
 def show(socket: str, *, leaves_on_jump: bool) -> None:
@@ -83,11 +76,9 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._proposer = Proposer(self._intent)
         self._row_at: dict[int, int] = {}
         self._theme = theme.DEFAULT
-        self._pane_beneath: str | None = None
-        self._can_hold_keys = False
         self._preview: tuple[Key | None, list[Line]] = None, []
         self._may_scroll = True
-        self._pending_exit: _Exit | None = None
+        self._leaving = Leaving()
         self._notice: Notice | None = None
         self._notice_ends = 0.0
         self._alarm: Timer | None = None
@@ -118,14 +109,14 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._notice = None
         is_text = event.is_printable and not _MODIFIED.search(event.key)
         key = event.character if is_text and event.character else event.key
-        pending, self._pending_exit = self._pending_exit, None
+        is_repeat = self._leaving.is_repeat(key, event.time)
         proposal, is_filtering = self._intent.proposal, self._listing.is_filtering
         meaning = Meaning.COMMAND if is_filtering else self._intent.press(key, event.time)
         entry = self._listing.selected
         if key == "ctrl+c":
             self.exit()
-        elif pending and pending.key == key:
-            self._pending_exit = pending._replace(due_at=event.time + PAUSE)
+        elif is_repeat:
+            pass
         elif meaning is Meaning.CONFIRM and entry and proposal and (answer := proposal.answer):
             self._say(Notice("Answering…"))
             self._ask(entry, lambda commands: commands.answer(entry, answer))
@@ -144,7 +135,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         index, entry = self._row_at.get(event.screen_y), self._listing.selected
         if index is not None and event.chain == 2 and entry:
-            self._without_key(partial(self._ask, entry, partial(self._jump, entry)))
+            self._without_key(partial(self._jump, entry, False))
         else:
             chosen = index if index is not None and event.chain == 1 else self._listing.index
             self._without_key(partial(self._listing.select, chosen))
@@ -157,7 +148,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
     def _without_key(self, act: Callable[[], None]) -> None:
         """The mouse, a paste and a loss of focus withdraw a proposal, as any key does."""
-        self._intent.proposal = self._pending_exit = None
+        self._intent.proposal = self._leaving.key = None
         act()
         self._draw()
 
@@ -172,7 +163,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case "escape" if listing.filter:
                 listing.set_filter("")
             case "q" | "escape":
-                self._quit(key)
+                self._leaving.quit(key, (each.agent for each in listing.everyone or ()), self._quit)
             case "/":
                 listing.is_filtering = True
             case "tab":
@@ -180,7 +171,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case " " | "right" | "left":
                 self._scroll(-1 if key == "left" else 1)
             case "enter" if entry:
-                self._go(entry)
+                self._leaving.jump(entry.agent, partial(self._jump, entry))
             case "s" if entry:
                 self._ask(entry, lambda commands: commands.toggle_snooze(entry))
             case _ if len(key) == 1 and key not in ANSWER_KEYS:
@@ -194,46 +185,26 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._draw()
             self.call_after_refresh(setattr, self, "_may_scroll", True)
 
-    def _quit(self, key: str) -> None:
-        """A held key, or the rest of a word, must not go on to a waiting agent."""
-        # A shell that started us as a job gets the terminal back.
-        stays_in_terminal = "TMUX" not in os.environ or os.getpgrp() != os.getsid(0)
-        if stays_in_terminal or not any(
-            each.group is Group.WAITING
-            and not each.host
-            and self._pane_beneath in (None, each.pane)
-            for each in (entry.agent for entry in self._listing.everyone or ())
-        ):
-            self.exit()
-        # Escape would end tmux's hold.
-        elif self._can_hold_keys and self._pane_beneath and key != "escape":
-            self._ask(None, self._hold_keys_and_quit)
-        else:
-            self._pending_exit = _Exit(key, time.monotonic() + PAUSE, self.exit)
-
-    def _hold_keys_and_quit(self, commands: "Commands") -> None:
-        with commands.holding_keys():
-            pass
-        self._tell(self.exit)
-
-    def _go(self, entry: Entry) -> None:
-        """A held Enter must not approve the dialog that it lands on."""
-        is_waiting = entry.agent.group is Group.WAITING
-        holds_keys = is_waiting and self._can_hold_keys
-        go = partial(self._ask, entry, partial(self._jump, entry, holds_keys=holds_keys))
-        if is_waiting and not holds_keys:
-            self._pending_exit = _Exit("enter", time.monotonic() + PAUSE, go)
-        else:
-            go()
-
-    def _jump(self, entry: Entry, commands: "Commands", *, holds_keys: bool = False) -> None:
-        if entry.reachable and commands.jump_takes_terminal():
-            self._tell(self.exit, partial(commands.jump, entry))
-            return
-        with commands.holding_keys() if holds_keys else contextlib.nullcontext():
-            commands.jump(entry)
-        if self._leaves_on_jump:
+    def _quit(self, holds_keys: bool) -> None:
+        def hold_and_exit(commands: "Commands") -> None:
+            commands.hold_keys()
             self._tell(self.exit)
+
+        if holds_keys:
+            self._ask(None, hold_and_exit)
+        else:
+            self.exit()
+
+    def _jump(self, entry: Entry, holds_keys: bool) -> None:
+        def jump(commands: "Commands") -> None:
+            if entry.reachable and commands.jump_takes_terminal():
+                self._tell(self.exit, partial(commands.jump, entry))
+                return
+            commands.jump(entry, holds_keys=holds_keys)
+            if self._leaves_on_jump:
+                self._tell(self.exit)
+
+        self._ask(entry, jump)
 
     def _ask(self, entry: Entry | None, command: Callable[["Commands"], str | None]) -> None:
         """Runs the command on another thread, and shows what it says or why it failed."""
@@ -253,9 +224,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
     def _draw(self) -> None:
         now, entry = time.monotonic(), self._listing.selected
-        if (pending := self._pending_exit) and now >= pending.due_at:
-            self._pending_exit = None
-            pending.carry_out()
+        self._leaving.act_if_due(now)
         try:
             proposed = self._proposer.update(entry, now)
         except LookoutError as error:
@@ -271,7 +240,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             reading=self._proposer.reading,
             proposed=proposed,
             preview=preview if entry and entry.key == previewed else (),
-            notice=Notice("Leaving…") if self._pending_exit else self._notice,
+            notice=Notice("Leaving…") if self._leaving.key else self._notice,
             absent_hosts=[each.message for each in self._feed.absent.values() if each.is_lost],
         )
         drawn = frame.draw(view, *self.size)
@@ -294,7 +263,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         began = (self._listing.rows[index].began for index in self._row_at.values())
         delays = [60 - (time.time() - at) % 60 for at in began if at]
         delays += [self._notice_ends - now] if self._notice else []
-        delays += [self._pending_exit.due_at - now] if self._pending_exit else []
+        delays += [self._leaving.due_at - now] if self._leaving.key else []
         delays += [due_at - now] if (due_at := self._proposer.due_at) else []
         if self._alarm:
             self._alarm.stop()
@@ -324,7 +293,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
 
     def _settle_in(self, colours: theme.Theme, keyboard: "Keyboard", previews: "Previews") -> None:
         self._theme = colours
-        prefixes, self._pane_beneath, self._can_hold_keys = keyboard
+        prefixes, self._leaving.pane_beneath, self._leaving.tmux_can_hold = keyboard
         self._intent.learn_prefixes(prefixes)
         self._previews = previews
 

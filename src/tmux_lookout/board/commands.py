@@ -27,15 +27,19 @@ class Commands:
             return from_tmux(settings.icons, settings.styles), holding.keyboard(self.server)
         return DEFAULT, holding.Keyboard()
 
-    def holding_keys(self) -> contextlib.AbstractContextManager[None]:
-        return holding.until_keys_rest(self.server, PAUSE)
+    def hold_keys(self) -> None:
+        with holding.until_keys_rest(self.server, PAUSE):
+            pass
 
     def jump_takes_terminal(self) -> bool:
         """With no client to move, a jump attaches the terminal that the board is drawn on."""
         return "TMUX" not in os.environ and not layout.read_clients(self.server)
 
-    def jump(self, entry: Entry) -> None:
-        jump_from_here(self.server, entry)
+    def jump(self, entry: Entry, *, holds_keys: bool = False) -> None:
+        with (
+            holding.until_keys_rest(self.server, PAUSE) if holds_keys else contextlib.nullcontext()
+        ):
+            jump_from_here(self.server, entry)
 
     def toggle_snooze(self, entry: Entry) -> str:
         snooze(self.server.socket, entry, not entry.snoozed)

@@ -1,7 +1,6 @@
 """Which key gives which answer in Claude Code's dialogs."""
 
 import functools
-import threading
 from pathlib import Path
 
 import psutil
@@ -23,7 +22,6 @@ _ALLOW_ONCE = {
 _REVIEW = ("Submit answers", "Cancel")
 _CHAT = "Chat about this"
 _HIGHEST_DIGIT = 9
-_reading = threading.Lock()
 
 
 class ClaudeAnswering:
@@ -46,8 +44,10 @@ class ClaudeAnswering:
         drawn, wait = read_screen(screen, columns), self.current_wait(entry)
         if drawn is None or wait is None:
             return None
-        with _reading:
-            activity = _transcript(entry.config_dir, entry.agent.session_id, entry.agent.cwd).read()
+        agent = entry.agent
+        activity = Transcript(
+            Path(entry.config_dir or ""), agent.session_id or "", agent.cwd
+        ).read()
         call = pending.from_screen(drawn, activity, None)
         options = tuple(_option(drawn, call, index) for index in range(len(drawn.choices.labels)))
         no = (o for o in options if o.label == "No" and drawn.state is State.AWAITING_PERMISSION)
@@ -60,12 +60,6 @@ class ClaudeAnswering:
             deny=next(no, Option("Esc", "Esc", "Escape")),
             obstacle=_obstacle(drawn),
         )
-
-
-@functools.lru_cache(maxsize=8)
-def _transcript(config_dir: str | None, session_id: str | None, cwd: str | None) -> Transcript:
-    """Kept, so that a second read takes only what was added."""
-    return Transcript(Path(config_dir or ""), session_id or "", cwd)
 
 
 def _obstacle(screen: Screen) -> tuple[str, ...]:
