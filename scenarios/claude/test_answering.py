@@ -149,14 +149,12 @@ def test_only_a_confirmed_proposal_answers_on_the_board(stage, witness, size):
     claude.play(bash("touch made", gap=LATE), bash("touch second", gap=LATE))
     asked = witness.sees_dialog(claude, PERMISSION, "Bash", "touch made")["dialog"]
     open_board(client)
-    type_keys(client, "quit\r", 0.1)
-    client.loses("q quit")
-    open_board(client)
     for keys, pause in (
         (["\x02", "3", "\r"], 0.2),
         ("yes\r", 0.15),
         ("npm\r", 0.05),
         ("deploy\r", 0.2),
+        ("quit\r", 0.1),
         (["y\r"], 0),
         (["\x1b[200~y\r1\r\x1b[201~"], 0),
         ("y" * 20 + "\r", 0.03),
@@ -236,3 +234,27 @@ def test_masked_code_is_allowed_only_where_it_is_shown(stage, witness):
     confirm(client, "y")
     claude.until((stage.folder("api") / "made").exists)
     assert "precious" not in json.dumps(witness.events()) + stage.box.log()
+
+
+def test_no_part_of_a_secret_leaves_a_narrow_pane(stage):
+    events = stage.box.events()
+    claude = stage.start("api", size=(44, 60))
+    secret = "Zq7" * 20  # longer than a line, and any piece of it is easy to find
+    path = str(stage.folder("api") / "app.py")
+    asked = [
+        bash(f"curl -s -u admin:{secret} http://localhost:1", LATE, description=f"Use {secret}"),
+        bash(f"touch made && aws configure set aws_secret_access_key {secret}", LATE),
+        call("Write", LATE, file_path=path, content=f'setenv("API_TOKEN", "{secret}")\n'),
+        ask(question(f"Is the API key {secret} right?", labels=("It is", "It is not")), gap=LATE),
+    ]
+    left = []
+    for reply in asked:
+        claude.play(reply)
+        record = claude.until(lambda: (now := claude.record())["dialog"] and now)
+        assert "[masked]" in record["dialog"]["text"]
+        left += [json.dumps(record), claude.box.tmux("show-environment", "-gh")]
+        left.append(answer(claude, record, "--deny").stdout)
+        claude.record(state="idle_repl")
+    files = [file for file in (stage.box.home / ".local").rglob("*") if file.is_file()]
+    left += [json.dumps(events), *(file.read_text(errors="replace") for file in files)]
+    assert not [text for text in left if re.search("Zq7|q7Z|7Zq", text)]

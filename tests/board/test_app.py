@@ -1,7 +1,9 @@
 """The board as a user meets it: on a terminal, beside a real tmux server and client."""
 
+import contextlib
 import os
 import select
+import threading
 import time
 import tty
 from pathlib import Path
@@ -187,15 +189,24 @@ def reader(tmux):
     return agent, arrived
 
 
-def holds(tmux, client, key, until_then):
-    """Repeats the key until that has happened, and for longer than a pause after it."""
-    client.type(key)
-    time.sleep(0.25)
-    client.until(lambda: client.type(key) or time.sleep(0.03) or until_then())
-    for _ in range(30):
+@contextlib.contextmanager
+def held(client, key):
+    """From a thread, so that a slow check leaves no gap between the repeats."""
+    is_up = threading.Event()
+
+    def repeat():
         client.type(key)
-        time.sleep(PAUSE / 15)
-    client.until(lambda: tmux.tmux("list-clients", "-F", "#{client_key_table}") == "root")
+        is_up.wait(0.25)
+        while not is_up.wait(0.03):
+            client.type(key)
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_up.set()
+        thread.join()
 
 
 @pytest.mark.parametrize("where", ["key", "popup", "sidebar"])
@@ -207,19 +218,10 @@ def test_a_held_enter_jumps_at_once_and_does_not_reach_the_agent(tmux, client, w
     tmux.tmux("bind", "Y", "split-window", "-hl", "60", "lookout", "board")
     client.press({"key": "B", "popup": "X", "sidebar": "Y"}[where])
     client.shows("previewed")
-    holds(tmux, client, ENTER, lambda: tmux.pane_of(client) == agent.pane)
-    client.type("x")
-    assert until(arrived) == "x"
-
-
-def test_a_held_q_closes_the_popup_at_once_and_does_not_reach_the_agent(tmux, client):
-    agent, arrived = reader(tmux)
-    client.shows("◆ 1")
-    tmux.lookout("jump", "api")
-    write_to_pane(tmux, agent, "\n" * 20 + " " * 30 + "previewed")
-    client.press("B")
-    client.until(lambda: "q quit" in client.text and "previewed" in client.text)
-    holds(tmux, client, "q", lambda: "q quit" not in client.text)
+    with held(client, ENTER):
+        client.until(lambda: tmux.pane_of(client) == agent.pane)
+        time.sleep(2 * PAUSE)
+    client.until(lambda: tmux.tmux("list-clients", "-F", "#{client_key_table}") == "root")
     client.type("x")
     assert until(arrived) == "x"
 

@@ -163,7 +163,7 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             case "escape" if listing.filter:
                 listing.set_filter("")
             case "q" | "escape":
-                self._leaving.quit(key, (each.agent for each in listing.everyone or ()), self._quit)
+                self._leaving.quit(key, (each.agent for each in listing.everyone or ()), self.exit)
             case "/":
                 listing.is_filtering = True
             case "tab":
@@ -185,22 +185,12 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
             self._draw()
             self.call_after_refresh(setattr, self, "_may_scroll", True)
 
-    def _quit(self, holds_keys: bool) -> None:
-        def hold_and_exit(commands: "Commands") -> None:
-            commands.hold_keys()
-            self._tell(self.exit)
-
-        if holds_keys:
-            self._ask(None, hold_and_exit)
-        else:
-            self.exit()
-
-    def _jump(self, entry: Entry, holds_keys: bool) -> None:
+    def _jump(self, entry: Entry, drops_enter: bool) -> None:
         def jump(commands: "Commands") -> None:
             if entry.reachable and commands.jump_takes_terminal():
                 self._tell(self.exit, partial(commands.jump, entry))
                 return
-            commands.jump(entry, holds_keys=holds_keys)
+            commands.jump(entry, drops_enter=drops_enter)
             if self._leaves_on_jump:
                 self._tell(self.exit)
 

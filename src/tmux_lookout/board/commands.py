@@ -6,7 +6,6 @@ import os
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.jump import jump_from_here
 from tmux_lookout.actions.snooze import snooze
-from tmux_lookout.board.intent import PAUSE
 from tmux_lookout.board.theme import DEFAULT, Theme, from_tmux
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.answers import Answer
@@ -27,18 +26,12 @@ class Commands:
             return from_tmux(settings.icons, settings.styles), holding.keyboard(self.server)
         return DEFAULT, holding.Keyboard()
 
-    def hold_keys(self) -> None:
-        with holding.until_keys_rest(self.server, PAUSE):
-            pass
-
     def jump_takes_terminal(self) -> bool:
         """With no client to move, a jump attaches the terminal that the board is drawn on."""
         return "TMUX" not in os.environ and not layout.read_clients(self.server)
 
-    def jump(self, entry: Entry, *, holds_keys: bool = False) -> None:
-        with (
-            holding.until_keys_rest(self.server, PAUSE) if holds_keys else contextlib.nullcontext()
-        ):
+    def jump(self, entry: Entry, *, drops_enter: bool = False) -> None:
+        with holding.dropping_enter(self.server) if drops_enter else contextlib.nullcontext():
             jump_from_here(self.server, entry)
 
     def toggle_snooze(self, entry: Entry) -> str:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from tmux_lookout.board.intent import PAUSE
 from tmux_lookout.model.record import Agent, Group
@@ -17,20 +18,23 @@ class Leaving:
         self.key: str | None = None
         """The key that has yet to rest."""
         self.due_at = 0.0
-        self._act: Callable[[bool], object] = bool
+        self._act: Callable[[], object] = lambda: None
 
     def jump(self, to: Agent, act: Callable[[bool], object]) -> None:
-        """`act` is told whether to have tmux hold the keys."""
-        self._leave("enter", act, to.group is Group.WAITING, self.tmux_can_hold)
+        """`act` is told whether to have tmux drop the repeats of Enter."""
+        if to.group is Group.WAITING and not self.tmux_can_hold:
+            self._postpone("enter", partial(act, False))
+        else:
+            act(to.group is Group.WAITING)
 
-    def quit(self, key: str, everyone: Iterable[Agent], act: Callable[[bool], object]) -> None:
+    def quit(self, key: str, everyone: Iterable[Agent], act: Callable[[], object]) -> None:
         # A shell that started us as a job gets the terminal back.
         pane_closes = "TMUX" in os.environ and os.getpgrp() == os.getsid(0)
         waits = (a.pane for a in everyone if a.group is Group.WAITING and not a.host)
-        is_risky = pane_closes and any(self.pane_beneath in (None, pane) for pane in waits)
-        # Escape would end tmux's hold, and without a popup the next pane may well be a shell.
-        can_hold = self.tmux_can_hold and key != "escape" and self.pane_beneath is not None
-        self._leave(key, act, is_risky, can_hold)
+        if pane_closes and any(self.pane_beneath in (None, pane) for pane in waits):
+            self._postpone(key, act)
+        else:
+            act()
 
     def is_repeat(self, key: str, at: float) -> bool:
         """A repeat starts the wait again, and any other key calls it off."""
@@ -40,12 +44,7 @@ class Leaving:
     def act_if_due(self, now: float) -> None:
         if self.key and now >= self.due_at:
             self.key = None
-            self._act(False)
+            self._act()
 
-    def _leave(
-        self, key: str, act: Callable[[bool], object], is_risky: bool, can_hold: bool
-    ) -> None:
-        if is_risky and not can_hold:
-            self.key, self.due_at, self._act = key, time.monotonic() + PAUSE, act
-        else:
-            act(is_risky)
+    def _postpone(self, key: str, act: Callable[[], object]) -> None:
+        self.key, self.due_at, self._act = key, time.monotonic() + PAUSE, act
