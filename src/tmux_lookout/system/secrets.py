@@ -35,88 +35,79 @@ _PROSE = r"""(?:(?<=[a-z:][ ])|(?<=m[ ]['"]))(?i:token|secret|credentials?|cooki
 
 # Each ends where a value starts. `quote` is a quote that was opened in the lead, and `line` says
 # that the value is the rest of the line.
-_LEADS = [
-    re.compile(pattern, re.VERBOSE | re.MULTILINE)
-    for pattern in (
-        # TOKEN=x
-        rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
-        # 'X-Api-Key: x', and the same with no space
-        rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
-        rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?!\s|[-?]}}){_SCHEME}",
-        # A line of YAML or INI, perhaps in a diff; a block of YAML; a header outside quotes
-        rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::[ ][|>]-?\n|:|[ ]+=)[ \t]++{_SCHEME})",
-        rf"(?P<line>(?<![\"'\w-])(?i:(?:proxy-)?authorization):[ ]{_SCHEME})",
-        # "token": x, and env["TOKEN"] = x
-        rf"{_NAME}{_QUOTE}\]?{_GAP}*+(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
-        # token = x, and token: str = x
-        rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
-        # token a1b2c3d4, token:a1b2c3d4 and token:"x"
-        rf"{_BARE_NAME}(?:(?::|{_GAP}++)(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
-        # Words that name a secret only before a value that looks random: the API key a1b2c3d4
-        rf"""(?:\b(?i:(?:api|access)[ ]key(?:[ ]is)?|(?:token|password|secret)[ ]is){_GAP}++
-               |(?<![\w.])(?:AUTH|KEY|auth){_QUOTE}?(?:=|:[ ])|--auth[ =])(?={_QUOTE}?{_RANDOM})""",
-        # A name and a value side by side: setenv("API_TOKEN", "x"), and name: TOKEN with value: x
-        rf"\({_QUOTE}(?=[A-Z_]{{1,64}}{_QUOTE}){_NAME}{_QUOTE},{_GAP}*+(?={_QUOTE})",
-        rf"{_NAME}{_QUOTE}?,?[\s\d+-]{{1,40}}+{_QUOTE}?value{_QUOTE}?[:=][ ]*+",
-        rf"\bset(?:Password|Token|Secret|ApiKey)\((?={_QUOTE})",
-        # --token x, and set token x
-        rf"""(?:(?<![\w-])(?=-)(?!--no-)
-               |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
-             {_NAME}{_GAP}++(?!-)""",
-        rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAP}++(?={_QUOTE})",
-        rf"\b[Bb]earer{_GAP}++(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
-        r"[?&](?:key|sig|signature|X-Amz-Signature)=|(?<!\S)pass:(?=\S)",
-        rf"\bauth=\({_QUOTE}[^\s,]{{0,64}},[ ]?",
-    )
-]
+_LEADS = (
+    # TOKEN=x
+    rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
+    # 'X-Api-Key: x', and the same with no space
+    rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
+    rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?!\s|[-?]}}){_SCHEME}",
+    # A line of YAML or INI, perhaps in a diff; a block of YAML; a header outside quotes
+    rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::[ ][|>]-?\n|:|[ ]+=)[ \t]++{_SCHEME})",
+    rf"(?P<line>(?<![\"'\w-])(?i:(?:proxy-)?authorization):[ ]{_SCHEME})",
+    # "token": x, and env["TOKEN"] = x
+    rf"{_NAME}{_QUOTE}\]?{_GAP}*+(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
+    # token = x, and token: str = x
+    rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
+    # token a1b2c3d4, token:a1b2c3d4 and token:"x"
+    rf"{_BARE_NAME}(?:(?::|{_GAP}++)(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+    # Words that name a secret only before a value that looks random: the API key a1b2c3d4
+    rf"""(?:\b(?i:(?:api|access)[ ]key(?:[ ]is)?|(?:token|password|secret)[ ]is){_GAP}++
+           |(?<![\w.])(?:AUTH|KEY|auth){_QUOTE}?(?:=|:[ ])|--auth[ =])(?={_QUOTE}?{_RANDOM})""",
+    # A name and a value side by side: setenv("API_TOKEN", "x"), and name: TOKEN with value: x
+    rf"\({_QUOTE}(?=[A-Z_]{{1,64}}{_QUOTE}){_NAME}{_QUOTE},{_GAP}*+(?={_QUOTE})",
+    rf"{_NAME}{_QUOTE}?,?[\s\d+-]{{1,40}}+{_QUOTE}?value{_QUOTE}?[:=][ ]*+",
+    rf"\bset(?:Password|Token|Secret|ApiKey)\((?={_QUOTE})",
+    # --token x, and set token x
+    rf"""(?:(?<![\w-])(?=-)(?!--no-)
+           |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
+         {_NAME}{_GAP}++(?!-)""",
+    rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAP}++(?={_QUOTE})",
+    rf"\b[Bb]earer{_GAP}++(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
+    r"[?&](?:key|sig|signature|X-Amz-Signature)=|(?<!\S)pass:(?=\S)",
+    rf"\bauth=\({_QUOTE}[^\s,]{{0,64}},[ ]?",
+)
 # Every lead holds one of these. Most commands hold none, and so skip the slowest searches.
 _ANY_LEAD = re.compile("secret|token|pass|pw|key|auth|credential|cookie|_pat|bearer|sig|identified")
 # Options that take a secret only in the command of one of these programs.
 _COMMAND = r"""\b(?:{})(?:\.exe)?(?=[\s"'])(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""
 _OPTIONS = {
-    re.compile(_COMMAND.format(program)): re.compile(rf"\s(?:{lead})")
-    for program, lead in {
-        "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
-        rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
-        r"mysql\w*+|mariadb[\w-]{0,12}|7z|(?:un)?rar": r"-p(?=\S)(?!rint|rune|ath)",
-        r"sshpass|(?<= )login(?= )|mongo\w*+|twine": rf"-p{_GAP}*+(?!-)",
-        "openssl|zip|unzip|sqlcmd": rf"-[kP]{_GAP}++",
-        "vault": rf"login{_GAP}++(?!-)",
-        r"secrets?\s(?:set|generic)|kv\sput": rf"(?:--from-literal[= ])?(?P<quote>{_QUOTE})?\w[\w.-]*+=",
-        r"ldap\w*+": rf"-w{_GAP}++",
-        "ssh-keygen": rf"-[NP]{_GAP}++",
-        "smbclient": rf"-U{_GAP}*+(?P<quote>{_QUOTE})?[^\s%]{{0,64}}%",
-        "sqlplus": r"\w++/",
-        r"sudo\s-S": r"<<<[ ]*+",
-        "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAP}++\S++){{2}}{_GAP}++",
-        "redis-cli": rf"-a{_GAP}++",
-        "curl": rf"(?:-b|--cookie){_GAP}++(?=\S{{1,200}}=)",
-        r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
-    }.items()
+    "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
+    rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
+    r"mysql\w*+|mariadb[\w-]{0,12}|7z|(?:un)?rar": r"-p(?=\S)(?!rint|rune|ath)",
+    r"sshpass|(?<= )login(?= )|mongo\w*+|twine": rf"-p{_GAP}*+(?!-)",
+    "openssl|zip|unzip|sqlcmd": rf"-[kP]{_GAP}++",
+    "vault": rf"login{_GAP}++(?!-)",
+    r"secrets?\s(?:set|generic)|kv\sput": rf"(?:--from-literal[= ])?(?P<quote>{_QUOTE})?\w[\w.-]*+=",
+    r"ldap\w*+": rf"-w{_GAP}++",
+    "ssh-keygen": rf"-[NP]{_GAP}++",
+    "smbclient": rf"-U{_GAP}*+(?P<quote>{_QUOTE})?[^\s%]{{0,64}}%",
+    "sqlplus": r"\w++/",
+    r"sudo\s-S": r"<<<[ ]*+",
+    "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAP}++\S++){{2}}{_GAP}++",
+    "redis-cli": rf"-a{_GAP}++",
+    "curl": rf"(?:-b|--cookie){_GAP}++(?=\S{{1,200}}=)",
+    r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
 }
 # The last group of each is a secret.
-_SHAPES = [
-    re.compile(pattern)
-    for pattern in (
-        r"://[^\s/:\[]*+:(?!(?:\d++|\$\{?[A-Z_]*PORT\}?)(?![^\s/?#'\"]))"
-        r"(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
-        r"""(?<!\\)(["'])[\w+]++://[^\s/:@"'\[]*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
-        r"<(?i:password|secret|token|apikey)>([^<]*+)",
-        r"://([A-Za-z0-9]{20,}+)(?=[:@])",
-        r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
-        r"|hvs\.|whsec_|ya29\.|SG\.[\w-]{22}\.|do[opr]_v1_|shp(?:at|ss)_|xapp-|tskey-|dckr_pat_|gsk_|xai-"
-        r"|AGE-SECRET-KEY-)(?=[\w-]{0,64}(?:[A-Z]|(?=[a-z]{0,64}\d)[a-z\d]{10}))[\w-]{16,}+)",
-        r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b)",
-        r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
-        r"(?:slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot\d++:)([\w/-]++)",
-        r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?:[^-]|-(?!----END))*+)",
-        # A line of a key file, whose header may be out of sight.
-        r"(?<![\w+/])(?=\S{0,64}[A-Z])(?=\S{0,64}[g-z])(?=\S{0,64}\d)(?!(?:\w{0,64}/){5})"
-        r"([A-Za-z0-9+/]{64,}+=*)",
-        rf"""\b(?:echo|printf)[ ](?:-n[ ]|'%s'[ ])?["']?([^|\n]{{1,200}}?)["']?{_GAP}?\|"""
-        r"(?=[^|;&]{0,200}?(?:sudo -S|--password-stdin|--with-token|chpasswd))",
-    )
-]
+_SHAPES = (
+    r"://[^\s/:\[]*+:(?!(?:\d++|\$\{?[A-Z_]*PORT\}?)(?![^\s/?#'\"]))"
+    r"(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
+    r"""(?<!\\)(["'])[\w+]++://[^\s/:@"'\[]*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
+    r"<(?i:password|secret|token|apikey)>([^<]*+)",
+    r"://([A-Za-z0-9]{20,}+)(?=[:@])",
+    r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
+    r"|hvs\.|whsec_|ya29\.|SG\.[\w-]{22}\.|do[opr]_v1_|shp(?:at|ss)_|xapp-|tskey-|dckr_pat_|gsk_|xai-"
+    r"|AGE-SECRET-KEY-)(?=[\w-]{0,64}(?:[A-Z]|(?=[a-z]{0,64}\d)[a-z\d]{10}))[\w-]{16,}+)",
+    r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b)",
+    r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
+    r"(?:slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot\d++:)([\w/-]++)",
+    r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?:[^-]|-(?!----END))*+)",
+    # A line of a key file, whose header may be out of sight.
+    r"(?<![\w+/])(?=\S{0,64}[A-Z])(?=\S{0,64}[g-z])(?=\S{0,64}\d)(?!(?:\w{0,64}/){5})"
+    r"([A-Za-z0-9+/]{64,}+=*)",
+    rf"""\b(?:echo|printf)[ ](?:-n[ ]|'%s'[ ])?["']?([^|\n]{{1,200}}?)["']?{_GAP}?\|"""
+    r"(?=[^|;&]{0,200}?(?:sudo -S|--password-stdin|--with-token|chpasswd))",
+)
 # A text that lacks its closing quote was cut short, so the value then runs to the end.
 _INSIDE = {
     "'": re.compile(r"(?:[^'\\]|\\.)*+", re.DOTALL),
@@ -184,19 +175,21 @@ def _find(text: str) -> list[_Span]:
     # The shell's ways to put a quote inside single quotes would look like the end of a value.
     text = _QUOTE_IN_QUOTES.sub(lambda match: "x" * len(match[0]), text)
     leads = _LEADS if _ANY_LEAD.search(text.lower()) else ()
-    spans = [span for lead in leads for span in _values(lead, text)]
+    spans = [span for lead in leads for span in _values(f"(?mx){lead}", text)]
     for program, lead in _OPTIONS.items():
-        for command in program.finditer(text):
+        for command in re.finditer(_COMMAND.format(program), text):
             at = command.start()
-            spans += [(at + start, at + end) for start, end in _values(lead, command[0])]
-    for shape in _SHAPES:
+            spans += [
+                (at + start, at + end) for start, end in _values(rf"\s(?:{lead})", command[0])
+            ]
+    for shape in map(re.compile, _SHAPES):
         spans += [m.span(shape.groups) for m in shape.finditer(text) if m[shape.groups]]
     return [(a, b) for a, b in spans if a < b and not _REFERENCE.fullmatch(text, a, b)]
 
 
-def _values(lead: re.Pattern[str], text: str) -> Iterator[_Span]:
-    end = 0
-    while match := lead.search(text, end):
+def _values(lead: str, text: str) -> Iterator[_Span]:
+    end, pattern = 0, re.compile(lead)  # only now, since compiling all of them would slow the start
+    while match := pattern.search(text, end):
         start = end = match.end()
         if _NO_SECRET.match(text, start):
             continue
