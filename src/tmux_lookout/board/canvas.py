@@ -8,6 +8,8 @@ from tmux_lookout.board.lines import Line
 
 
 class Canvas(Widget):
+    """Shows lines that are ready to draw."""
+
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
