@@ -21,7 +21,7 @@ AT_REST = {
 }
 BUSY = {"A flood of progress is read in batches": f"{_FOLDERS}._BATCH_EVERY = 0"}
 TO_SCREEN = {
-    "A tmux client stands by": "tmux_lookout.tmux.server.StandbyClient.stand_by = lambda *_: None"
+    "A tmux client stands by": "tmux_lookout.tmux.server.Server.stand_by = lambda *_: None"
 }
 
 

@@ -84,7 +84,7 @@ def test_a_background_job_and_attaching_to_it(stage, witness):
     assert (record["kind"], record["pane"]) == ("background", None)
 
     client = box.attach()
-    client.press("g")
+    client.press("A")
     client.shows("Do you want to proceed?", timeout=30)
     job.pane = box.pane_of(client)
     witness.sees(job, PUSH[0], pane=job.pane)

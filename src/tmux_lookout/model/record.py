@@ -104,6 +104,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     """Whether it belongs in this tmux server's segment and queue."""
     owns_pane: bool = False
     """False for one that shares its pane with the agent that started it."""
+    elsewhere: bool = False
+    """It is in a pane of another tmux server, whose watcher answers for it."""
     snoozed: bool = False
     job_id: str | None = None
     config_dir: str | None = None

@@ -33,7 +33,7 @@ class Entries:
             raise LookoutError(
                 f"{wording.name(entry.agent)} is not in the queue: nothing to snooze"
             )
-        if self._of_peers.get(key) and not entry.counted:
+        if entry.elsewhere:
             raise LookoutError("that agent is in another tmux server: name it with -S or -L")
         self.snoozes.pop(key, None)
         if snoozed:
@@ -49,7 +49,7 @@ class Entries:
         entry = self._own.get(key)
         if (theirs := self._of_peers.get(key)) and not (entry and entry.agent.pane):
             agent = replace(theirs.agent, pane=None, target=None)
-            entry = replace(theirs, agent=agent, counted=False, owns_pane=False)
+            entry = replace(theirs, agent=agent, counted=False, owns_pane=False, elsewhere=True)
         if entry and self.snoozes.get(key) == entry.episode:
             return replace(entry, snoozed=True)
         if entry is None:

@@ -26,9 +26,9 @@ def alerting(box):
     return box
 
 
-def alerted(box):
+def alerted(box, **options):
     """The names that have alerted, once a wait made now has alerted too."""
-    marker = box.agent("marker", "waiting")
+    marker = box.agent("marker", "waiting", **options)
     until(lambda: marker.pid in [record["pid"] for record in records(box)])
     return sorted(record["name"] for record in records(box) if record["name"] != "marker")
 
@@ -136,8 +136,8 @@ def test_no_doubles_from_two_servers(alerting):
         alerting.agent("ours", "waiting")
         other.agent("theirs", "waiting")
         other.agent("outside", "waiting", where=None)
-        alerted(other)
-        assert alerted(alerting) == ["ours", "outside", "theirs"]
+        alerted(other, where=None)
+        assert alerted(alerting, where=None) == ["ours", "outside", "theirs"]
 
 
 def test_a_burst_is_one_bell_and_one_sequence(alerting):

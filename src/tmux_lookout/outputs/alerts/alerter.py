@@ -89,12 +89,9 @@ class Alerter:
         agent = entry.agent
         if agent.host:
             return self._claims.take(f"alerts for {agent.host}")
-        if agent.pane:
-            return True
-        if not self._claims.take(agent.pid):  # it is in another watcher's pane
-            return False
-        self._claims.release(agent.pid)
-        return self._claims.take("alerts for the rest")
+        return bool(agent.pane) or (
+            not entry.elsewhere and self._claims.take("alerts for the rest")
+        )
 
     def _queue_of(self, channel: str) -> queue.Queue[Callable[[], None]]:
         if channel not in self._queues:
