@@ -2,10 +2,11 @@
 
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 
 from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Group, Key, State, apply_changes, in_queue_order
+from tmux_lookout.model.record import Entry, Group, Key, State, in_queue_order
 from tmux_lookout.outputs import render
 from tmux_lookout.tmux import variables
 from tmux_lookout.tmux.layout import EMPTY, Layout
@@ -37,6 +38,11 @@ class Display:
         self._server = server
         self._layout = EMPTY
         self._entries: dict[Key, Entry] = {}
+        # Kept up to date, so that one agent's change does not go through all the agents.
+        self._counts: Counter[Group] = Counter()
+        self._queued: dict[Key, Entry] = {}
+        self._in_pane: dict[str, dict[Key, Entry]] = {}
+        self._in_window: dict[str, list[str]] = {}
         self._round = int(time.time())
         self._sent = dict(left_over)
         ours = (*_PER_PANE, variables.MARK)
@@ -58,27 +64,43 @@ class Display:
         had, has = ({client.pid for client in each.clients} for each in (before, layout))
         self._unsent |= {f"{name}{pid}": None for pid in had - has for name in variables.PER_CLIENT}
         self._needs_refresh |= not has <= had  # a newcomer has missed our last flush
-        panes = _local_panes([*map(self._entries.get, changes), *changes.values()])
+        panes = set()
         if layout.panes is not before.panes:
-            panes |= {pane for pane, _ in layout.panes.items() ^ before.panes.items()}
-        counted = {key: e if e and e.counted else None for key, e in changes.items()}
-        apply_changes(self._entries, counted)
+            panes = {pane for pane, _ in layout.panes.items() ^ before.panes.items()}
+            self._in_window = {}
+            for pane in layout.panes.values():
+                self._in_window.setdefault(pane.window, []).append(pane.id)
+        for key, entry in changes.items():
+            if old := self._entries.pop(key, None):
+                self._counts[old.agent.group] -= 1
+                self._queued.pop(key, None)
+                if pane_id := _local_pane(old):
+                    del self._in_pane[pane_id][key]
+                    panes.add(pane_id)
+            if entry and entry.counted:
+                self._entries[key] = entry
+                self._counts[entry.agent.group] += 1
+                if entry.queued:
+                    self._queued[key] = entry
+                if pane_id := _local_pane(entry):
+                    self._in_pane.setdefault(pane_id, {})[key] = entry
+                    panes.add(pane_id)
         self._draw(panes, before)
 
     def restyle(self, settings: Settings) -> None:
         self.settings = settings
-        self._draw(_local_panes(self._entries.values()))
+        self._draw(list(self._in_pane))
 
     def age(self) -> None:
         """Moves ages on from minutes to hours and days."""
         now = time.time()
-        outdated = (
-            entry
+        outdated = [
+            pane
             for entry in self._entries.values()
-            if now - (entry.began or now) >= 3600
-            and render.label_end(entry, now) != self._sent.get(variables.AGE + ticket_name(entry))
-        )
-        self._draw(_local_panes(outdated))
+            if now - (entry.began or now) >= 3600 and (pane := _local_pane(entry))
+            if render.label_end(entry, now) != self._sent.get(variables.AGE + pane[1:])
+        ]
+        self._draw(outdated)
 
     def flush(
         self, meanwhile: Callable[[], object] = lambda: None, *, refresh: bool = False
@@ -108,25 +130,14 @@ class Display:
     def _draw(self, panes: Collection[str], before: Layout = EMPTY) -> None:
         """These panes, the windows that they are in or were in `before`, the segment and the queue."""
         now, known = time.time(), self._layout.panes
-        windows = {each[p].window for each in (known, before.panes) for p in panes if p in each}
-        window_of = {pane.id: pane.window for pane in known.values() if pane.window in windows}
-        groups: dict[str, set[Group]] = {window: set() for window in windows}
-        owners: dict[str, Entry] = {}
-        for entry in self._entries.values():
-            if (pane := entry.agent.pane) in window_of and entry.agent.host is None:
-                groups[window_of[pane]].add(wording.style_group(entry))
-                if entry.owns_pane:
-                    owners[pane] = entry
         for pane in panes:
-            self._draw_pane(pane, owners.get(pane), now)
-        for window, present in groups.items():
-            self._draw_mark(window, present)
-        self._draw_queue(now)
-
-    def _draw_queue(self, now: float) -> None:
-        queue = in_queue_order(entry for entry in self._entries.values() if entry.queued)
-        counts = wording.counts(self._entries.values())
-        segment = render.segment(counts, queue[0] if queue else None, self.settings, now)
+            self._draw_pane(pane, now)
+        for window in {
+            each[p].window for each in (known, before.panes) for p in panes if p in each
+        }:
+            self._draw_mark(window)
+        queue = in_queue_order(self._queued.values())
+        segment = render.segment(self._counts, queue[0] if queue else None, self.settings, now)
         for name in self._segment | segment.keys():
             self.put(name, segment.get(name))
         self._segment = set(segment)
@@ -136,10 +147,11 @@ class Display:
         self.put(variables.QUEUE, tickets)
         self.put(variables.ROUND, str(self._round))
 
-    def _draw_pane(self, pane: str, entry: Entry | None, now: float) -> None:
+    def _draw_pane(self, pane: str, now: float) -> None:
+        entry = next((e for e in self._in_pane.get(pane, {}).values() if e.owns_pane), None)
         values: tuple[str | None, ...] = (None,) * len(_PER_PANE)
         title = None
-        if entry:
+        if entry and pane in self._layout.panes:
             values = (
                 render.label(entry, self._layout.panes[pane].columns, self.settings),
                 render.label_end(entry, now),
@@ -151,16 +163,20 @@ class Display:
         for prefix, value in zip(_PER_PANE, values, strict=True):
             self.put(prefix + pane[1:], value)
         self._titles.put(pane, title)
+        if not self._in_pane.get(pane):
+            self._in_pane.pop(pane, None)
 
-    def _draw_mark(self, window: str, groups: Collection[Group]) -> None:
+    def _draw_mark(self, window: str) -> None:
+        in_panes = (self._in_pane.get(pane, {}) for pane in self._in_window.get(window, ()))
+        groups = {wording.style_group(entry) for each in in_panes for entry in each.values()}
         mark = next((render.mark(group, self.settings) for group in Group if group in groups), None)
         self.put(f"{variables.MARK}{window}", mark)
         if bool(groups) != (window in self.windows):
             self.windows ^= {window}
 
 
-def _local_panes(entries: Iterable[Entry | None]) -> set[str]:
-    return {e.agent.pane for e in entries if e and e.agent.pane and e.agent.host is None}
+def _local_pane(entry: Entry) -> str | None:
+    return entry.agent.pane if entry.agent.host is None else None
 
 
 def _ticket(entry: Entry) -> str:
