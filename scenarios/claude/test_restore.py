@@ -246,3 +246,22 @@ def test_a_parked_conversation_comes_back_with_what_its_job_added(stage):
     (claude,) = restored(stage).values()
     for text in ("Before.", "After.", "plan mode on"):
         claude.shows(text)
+
+
+def test_an_ordinary_agent_comes_back_in_its_mode_however_it_was_started(stage):
+    box, shim = stage.box, stage.box.bin / "claude"
+    box.lookout("start")
+    nice = shutil.which("nice", path=os.defpath)
+    agents = [stage.shell(name) for name in ("alias", "env", "nice")]
+    agents[0].keys("alias c='claude --model sonnet'", "Enter")
+    for claude, start in zip(agents, ("c", "env A=1 claude", f"{nice} claude"), strict=True):
+        claude.keys(f"{start} --permission-mode acceptEdits", "Enter")
+    where = ("-d", "-t", "main:", "-c", stage.folder("own"), "-PF", "#{pane_id}")
+    pane = box.tmux("new-window", *where, shim, "--permission-mode", "acceptEdits")
+    ids = {talk(claude.find().ready(), "Ordinary.") for claude in (*agents, Claude(stage, pane))}
+    kill_server(box)
+    box.serve(columns=110)
+    after = restored(stage)
+    assert after.keys() == ids
+    for claude in after.values():
+        claude.shows("accept edits on")
