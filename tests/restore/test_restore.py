@@ -8,10 +8,11 @@ import stat
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from rig import until
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
-from tmux_lookout.restore import session_file, store
+from tmux_lookout.restore import store
 
 
 def ids(*records):
@@ -267,7 +268,7 @@ def version_1(desk):
 
 def test_a_file_of_version_1_opens_whole_and_survives_a_rewrite(desk, version_1):
     (path,) = store.stored_paths()
-    session_file.pin(session_file.read(path))
+    store.write(replace(store.read(path), is_pinned=True))
     (rewritten,) = desk.stored()
     assert (version_1 | {"version": 2}).items() <= rewritten.items()
     assert (rewritten["program"], rewritten["machine"]) == ("claude", None)

@@ -5,7 +5,7 @@ import click
 from tmux_lookout.cli import EXIT_FAILED, pass_socket
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.restore import run
-from tmux_lookout.restore.plan import Report
+from tmux_lookout.restore.plan import Order
 from tmux_lookout.system.text import printable
 from tmux_lookout.tmux.server import Server
 
@@ -22,18 +22,18 @@ from tmux_lookout.tmux.server import Server
 @pass_socket
 def command(socket: str, dry_run: bool, forget: bool, anyway: tuple[str, ...]) -> None:
     """Resume the conversations that a crash or a reboot ended."""
-    reports = []
+    failures = []
 
-    def tell(report: Report) -> None:
-        reports.append(report)
-        prefix = "lookout: " if report.is_failure else ""
-        click.echo(prefix + printable(report.line), err=report.is_failure)
+    def say(line: str) -> None:
+        click.echo(printable(line))
+
+    def fail(line: str) -> None:
+        failures.append(line)
+        click.echo(f"lookout: {printable(line)}", err=True)
 
     try:
-        (run.forget if forget else run.restore)(
-            Server(socket), tell, dry_run=dry_run, anyway=anyway
-        )
+        (run.forget if forget else run.restore)(Order(Server(socket), dry_run, anyway, say, fail))
     except OSError as error:
         raise LookoutError(f"{error}: make room, or make that place writable") from error
-    if any(report.is_failure for report in reports):
+    if failures:
         sys.exit(EXIT_FAILED)

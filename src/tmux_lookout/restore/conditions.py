@@ -8,37 +8,14 @@ import shutil
 from collections.abc import Mapping
 
 import psutil
-from msgspec import Struct
 
-from tmux_lookout import adapters
-from tmux_lookout.adapters.resuming import Resuming
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.restore.session_file import Conditions, resuming
 from tmux_lookout.system import confinement, machine
 from tmux_lookout.system.processes import UNREADABLE, Process
 from tmux_lookout.system.secrets import mask
 
 _FOR_ANY_PROGRAM = re.compile("HOME|LD_PRELOAD|DYLD_INSERT_LIBRARIES|(?i:(https?|all|no)_proxy)")
 _SALT = os.urandom(16).hex()
-
-
-class Conditions(Struct, frozen=True, kw_only=True):
-    """What a resumed agent must have again. It holds no value of any variable."""
-
-    limits: tuple[str, ...]
-    salt: str
-    variables: tuple[tuple[str, str], ...]
-    """The name of each that matters, and a check value for it."""
-    files: tuple[str, ...]
-    """The executable that ran, and the script that it was given, if any."""
-    found_in: str | None
-    """The folder that had the program: one that npx put on the PATH, say, or that an alias named."""
-
-
-def resuming(program: str) -> Resuming:
-    adapter = adapters.installed().get(program)
-    if adapter is None or adapter.resuming is None:
-        raise LookoutError(f"this lookout cannot resume {program}")
-    return adapter.resuming
 
 
 def read(

@@ -13,8 +13,9 @@ import time
 
 import msgspec
 
-from tmux_lookout.restore import conditions, prompt, trial
+from tmux_lookout.restore import prompt, trial
 from tmux_lookout.restore.plan import Resume
+from tmux_lookout.restore.session_file import resuming
 from tmux_lookout.system import paths, shell
 from tmux_lookout.system.files import remove, write_atomically
 from tmux_lookout.tmux import panes, shells
@@ -45,7 +46,7 @@ class _Script:
             steps.append(shlex.join(["exec", "env", *how.environment, *how.command, *how.flags]))
         folders = [
             stored.conditions.found_in if stored.conditions else None,
-            *conditions.resuming(stored.program).program_folders(),
+            *resuming(stored.program).program_folders(),
         ]
         more = shlex.quote(os.pathsep.join(filter(None, folders)))
         lines = (

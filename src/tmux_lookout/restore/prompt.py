@@ -9,8 +9,8 @@ import psutil
 
 from tmux_lookout.system.confinement import program_name
 from tmux_lookout.system.processes import UNREADABLE
-from tmux_lookout.tmux import shells
-from tmux_lookout.tmux.server import Server
+from tmux_lookout.tmux import panes
+from tmux_lookout.tmux.server import Server, TmuxError
 
 _WITH_LINE_EDITOR = ("bash", "zsh", "fish")
 _SHELLS = (*_WITH_LINE_EDITOR, "sh", "dash", "ash", "ksh", "mksh")
@@ -22,14 +22,14 @@ _QUESTION = re.compile(r"(?:[?:]|\w/\w+[])]) *$")
 
 
 def is_idle(server: Server, pane: str) -> bool:
-    cursor = shells.cursor(server, pane)
-    if cursor is None or not cursor.line.strip():
-        return False
-    if _BEGUN.search(cursor.line) or _QUESTION.search(cursor.line):
-        return False
     try:
-        return _reads(psutil.Process(cursor.pid), cursor)
-    except (termios.error, *UNREADABLE):
+        view = panes.view(server, pane)
+        line = "".join(view.lines[view.cursor_y :][:1]).ljust(view.cursor_x)[: view.cursor_x]
+        is_empty_prompt = line.strip() and not (_BEGUN.search(line) or _QUESTION.search(line))
+        if view.obstacle or view.on_alternate_screen or not is_empty_prompt:
+            return False
+        return _reads(psutil.Process(view.pid), view.tty, line)
+    except (TmuxError, ValueError, termios.error, *UNREADABLE):
         return False
 
 
@@ -37,7 +37,8 @@ def becomes_idle(server: Server, pane: str, pid: int) -> bool:
     """Waits for a shell that tmux-resurrect has just made to finish its start-up files."""
     try:
         process = psutil.Process(pid)
-        deadline = process.create_time() + _STARTS_WITHIN if _name(process) in _SHELLS else 0
+        is_shell = program_name(process.cmdline()) in _SHELLS
+        deadline = process.create_time() + _STARTS_WITHIN if is_shell else 0
     except UNREADABLE:
         return False
     while not (found := is_idle(server, pane)) and time.time() < deadline:
@@ -45,9 +46,9 @@ def becomes_idle(server: Server, pane: str, pid: int) -> bool:
     return found
 
 
-def _reads(process: psutil.Process, cursor: shells.Cursor) -> bool:
+def _reads(process: psutil.Process, tty: str, line: str) -> bool:
     """Whether it is an interactive shell that waits for a command."""
-    name, arguments = _name(process), process.cmdline()[1:]
+    name, arguments = program_name(process.cmdline()), process.cmdline()[1:]
     if name not in _SHELLS:
         return False
     running = [
@@ -57,17 +58,12 @@ def _reads(process: psutil.Process, cursor: shells.Cursor) -> bool:
         and child.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     ]
     if arguments[:1] == ["-c"]:  # how tmux starts a default-command
-        return len(running) == 1 and _reads(running[0], cursor)
+        return len(running) == 1 and _reads(running[0], tty, line)
     has_script = not all(word.startswith("-") for word in arguments)
     if running or has_script or process.status() != psutil.STATUS_SLEEPING:
         return False
-    return _edits_a_line(cursor.tty) or (
-        name not in _WITH_LINE_EDITOR and _reads_a_whole_line(process.pid, cursor.line)
-    )
-
-
-def _name(process: psutil.Process) -> str:
-    return program_name(process.cmdline())
+    is_plain = name not in _WITH_LINE_EDITOR
+    return _edits_a_line(tty) or (is_plain and _reads_a_whole_line(process.pid, line))
 
 
 def _edits_a_line(tty: str) -> bool:

@@ -3,44 +3,33 @@
 import contextlib
 import logging
 import queue
+import sched
 import socket
 import threading
-import time
-from collections import deque
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import psutil
 from msgspec.structs import replace
 
 from tmux_lookout import adapters
 from tmux_lookout.adapters.resuming import Kept
+from tmux_lookout.errors import LookoutError
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Changes, Entry, Kind, State
-from tmux_lookout.restore import conditions, session_file, store
-from tmux_lookout.restore.session_file import StoredSession
+from tmux_lookout.restore import conditions, store
+from tmux_lookout.restore.session_file import StoredSession, resuming
 from tmux_lookout.system import confinement, machine
 from tmux_lookout.system.files import is_plain_name
 from tmux_lookout.system.processes import UNREADABLE, Condition, Process
 from tmux_lookout.system.secrets import mask
 from tmux_lookout.tmux import shells
-from tmux_lookout.tmux.server import NoServer, Server, TmuxError
+from tmux_lookout.tmux.server import Server
 
 CLOSED_AFTER = 10.0
 """A shutdown ends an agent just as /exit does, but takes the server too within this time."""
 _RETRY_AFTER = 2 * CLOSED_AFTER
 _FROM_PROCESS = ("flags", "config_variable", "conditions", "doubts")
-
-
-class _Leaving(NamedTuple):
-    """A conversation that has left its pane, and when to decide whether it was closed."""
-
-    due: float
-    conversation: StoredSession
-    was_open: bool = False
-
-
-def _leaving(conversation: StoredSession, *, was_open: bool = False) -> _Leaving:
-    return _Leaving(time.monotonic() + CLOSED_AFTER, conversation, was_open)
 
 
 class Recorder:
@@ -55,8 +44,7 @@ class Recorder:
         self._news: queue.SimpleQueue[tuple[int, StoredSession | None] | None] = queue.SimpleQueue()
         # Only the thread uses the rest.
         self._live: dict[int, StoredSession] = {}
-        self._unwritten: set[int] = set()
-        self._leaving: deque[_Leaving] = deque()
+        self._tasks = sched.scheduler()
         self._is_failing = False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -106,24 +94,27 @@ class Recorder:
         with contextlib.suppress(OSError):
             store.mark_as_watched(self._identity)
         # These may have ended while no watcher ran.
-        self._leaving += map(_leaving, session_file.of_server(self._server.socket, self._identity))
+        for each in store.of_server(self._server.socket, self._identity):
+            self._after(CLOSED_AFTER, partial(self._forget_if_closed, each))
         while True:
             with contextlib.suppress(queue.Empty):
-                if (news := self._news.get(timeout=self._next_due_in())) is None:
+                if (news := self._news.get(timeout=self._tasks.run(blocking=False))) is None:
                     return
                 self._take(*news)
-            try:
-                self._store()
-                self._is_failing = False
-            except (OSError, TmuxError) as error:
-                if not self._is_failing and isinstance(error, OSError):
-                    logging.warning("cannot remember conversations: %s", error)
-                self._is_failing = True
 
-    def _next_due_in(self) -> float | None:
-        if self._is_failing:
-            return _RETRY_AFTER
-        return max(self._leaving[0].due - time.monotonic(), 0) if self._leaving else None
+    def _after(self, delay: float, task: Callable[[], None]) -> None:
+        """Runs the task then, and again until it succeeds."""
+
+        def attempt() -> None:
+            try:
+                task()
+            except (OSError, LookoutError) as error:
+                if isinstance(error, OSError) and not self._is_failing:
+                    logging.warning("cannot remember conversations: %s", error)
+                    self._is_failing = True
+                self._after(_RETRY_AFTER, task)
+
+        self._tasks.enter(delay, 0, attempt)
 
     def _take(self, pid: int, new: StoredSession | None) -> None:
         old = self._live.pop(pid, None)
@@ -131,41 +122,34 @@ class Recorder:
         if old and new and old.process == new.process:
             self._live[pid] = replace(new, **{name: getattr(old, name) for name in _FROM_PROCESS})
             if old.session_id != new.session_id:  # /clear or /resume, which no shutdown does
-                self._leaving.appendleft(_Leaving(0, old))
+                self._after(0, partial(self._forget_if_closed, old))
         else:
             if old:
-                self._leaving.append(_leaving(old))
+                self._after(CLOSED_AFTER, partial(self._forget_if_closed, old))
             if new and (launched := _with_its_start(new, self._server_pid)):
                 self._live[pid] = launched
-        self._unwritten.add(pid)
+        self._after(0, partial(self._write, pid))
 
-    def _store(self) -> None:
-        # Forgetting first: it needs no room on the disk.
-        due = time.monotonic()
-        if self._leaving and self._leaving[0].due <= due:
-            if shells.server_identity(self._server) != self._identity:
-                raise NoServer("it has not outlived them")
-            holders = {each.session_id: pid for pid, each in self._live.items()}
-            while self._leaving and self._leaving[0].due <= due:
-                _, closed, was_open = self._leaving[0]
-                if closed.session_id in holders:
-                    self._unwritten.add(holders[closed.session_id])
-                elif (is_open := _is_still_open(closed)) or was_open:
-                    self._leaving.append(_leaving(closed, was_open=is_open))
-                else:
-                    session_file.forget(closed)
-                self._leaving.popleft()
-        for pid in list(self._unwritten):
-            if pid in self._live:
-                session_file.write(self._live[pid])
-            self._unwritten.remove(pid)
+    def _write(self, pid: int) -> None:
+        if pid in self._live:
+            store.write(self._live[pid])
+            self._is_failing = False
+
+    def _forget_if_closed(self, left: StoredSession, *, was_open: bool = False) -> None:
+        """Decides on a conversation that has left its pane."""
+        if holders := [p for p, each in self._live.items() if each.session_id == left.session_id]:
+            self._write(holders[-1])
+        elif (is_open := _is_still_open(left)) or was_open:
+            self._after(CLOSED_AFTER, partial(self._forget_if_closed, left, was_open=is_open))
+        elif shells.server_identity(self._server) == self._identity:
+            store.forget(left)
 
 
 def _is_still_open(conversation: StoredSession) -> bool:
     """Whether its process still has it, as one does that shows it as a background job."""
     if not conversation.process_runs():
         return False
-    open_now = conditions.resuming(conversation.program).open_now([conversation])
+    open_now = resuming(conversation.program).open_now([conversation])
     return (conversation.pid, conversation.session_id) in open_now
 
 
@@ -182,7 +166,7 @@ def _with_its_start(conversation: StoredSession, server_pid: int) -> StoredSessi
         return None
     kept = Kept(None, None, ())
     if command:
-        kept = conditions.resuming(conversation.program).worth_keeping(command, environment or {})
+        kept = resuming(conversation.program).worth_keeping(command, environment or {})
     doubts = (
         [f"it ran in a sandbox or a wrapper, with its own {confined_by}"] if confined_by else []
     )

@@ -2,15 +2,14 @@
 
 import contextlib
 import time
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.ipc import client
-from tmux_lookout.restore import launch, plan, prompt, session_file, trial
+from tmux_lookout.restore import launch, plan, prompt, store, trial
 from tmux_lookout.restore.launch import Launch
-from tmux_lookout.restore.plan import Plan, Report, Resume, Tell
+from tmux_lookout.restore.plan import Order, Resume
 from tmux_lookout.system.locking import locked
 from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import Server
@@ -19,28 +18,27 @@ _UP_WITHIN = launch.PROMPT_WITHIN + 4
 _MORE_FOR_EACH = 1.0
 
 
-def restore(server: Server, tell: Tell, *, dry_run: bool, anyway: Sequence[str]) -> None:
+def restore(order: Order) -> None:
     with locked(launch.folder()):
-        chosen = Plan(server, tell, dry_run=dry_run, anyway=anyway)
-        resumes = chosen.resumes()
-        old = _old_panes(server, chosen.server_identity, resumes)
-        if dry_run:
-            _forecast(server, resumes, old, tell)
-        elif _launch(server, resumes, old, tell):
-            _mention_missing_watcher(server, tell)
+        resumes = plan.resumes(order)
+        old_panes = _old_panes(order.server, resumes)
+        if order.dry_run:
+            _forecast(order, resumes, old_panes)
+        elif _launch(order, resumes, old_panes) and not client.running_build(order.server.socket):
+            order.say("To have them remembered again, run lookout start.")
 
 
-def forget(server: Server, tell: Tell, *, dry_run: bool, anyway: Sequence[str]) -> None:
+def forget(order: Order) -> None:
     with locked(launch.folder()):
-        for conversation in Plan(server, tell, dry_run=dry_run, anyway=anyway).ended():
-            if not dry_run:
-                session_file.forget(conversation, even_if_pinned=True)
-            tell(Report(f"{'would forget' if dry_run else 'forgot'} {conversation.title}"))
+        for conversation in plan.ended(order):
+            if not order.dry_run:
+                store.forget(conversation, even_if_pinned=True)
+            order.say(f"{'would forget' if order.dry_run else 'forgot'} {conversation.title}")
 
 
-def _old_panes(server: Server, identity: str | None, resumes: list[Resume]) -> list[str | None]:
+def _old_panes(server: Server, resumes: list[Resume]) -> list[str | None]:
     """For each, its old pane if that exists and is at an idle prompt."""
-    panes = shells.all_panes(server)
+    identity, panes = plan.running_server(server), shells.all_panes(server)
     by_target = {pane.target: pane for pane in panes.values()}
     found: list[str | None] = []
     for each in (resume.conversation for resume in resumes):
@@ -51,30 +49,29 @@ def _old_panes(server: Server, identity: str | None, resumes: list[Resume]) -> l
     return found
 
 
-def _forecast(server: Server, resumes: list[Resume], old: list[str | None], tell: Tell) -> None:
-    forecast = partial(launch.forecast, environment=shells.new_pane_environment(server))
+def _forecast(order: Order, resumes: list[Resume], old: list[str | None]) -> None:
+    forecast = partial(launch.forecast, environment=shells.new_pane_environment(order.server))
     with ThreadPoolExecutor(4) as pool:
         for resume, pane, reasons in zip(resumes, old, pool.map(forecast, resumes), strict=True):
             new = f"a new window of {resume.conversation.target.rpartition(':')[0]}"
-            where = resume.described(_target(server, pane) if pane else new)
-            tell(
-                resume.held_back(reasons, dry_run=True)
-                if reasons
-                else Report(f"would resume {where}")
-            )
+            place = _target(order.server, pane) if pane else new
+            if reasons:
+                order.fail(resume.held_back(reasons, dry_run=True))
+            else:
+                order.say(f"would resume {resume.described(place)}")
 
 
-def _launch(server: Server, resumes: list[Resume], old: list[str | None], tell: Tell) -> bool:
+def _launch(order: Order, resumes: list[Resume], old: list[str | None]) -> bool:
     """Whether any was started."""
     any_started = False
     with contextlib.ExitStack() as cleanup:
         launches = []
         for resume, pane in zip(resumes, old, strict=True):
             try:
-                launches.append(Launch(server, resume, pane))
+                launches.append(Launch(order.server, resume, pane))
                 cleanup.callback(launches[-1].script.remove)
             except LookoutError as error:
-                tell(Report(f"cannot resume {resume.conversation.title}: {error}", True))
+                order.fail(f"cannot resume {resume.conversation.title}: {error}")
         deadline = time.monotonic() + _UP_WITHIN + _MORE_FOR_EACH * len(launches)
         while launches:
             time.sleep(0.05)
@@ -83,44 +80,36 @@ def _launch(server: Server, resumes: list[Resume], old: list[str | None], tell: 
             for pending in list(launches):
                 is_up = pending.resume.conversation.session_id in up
                 is_late = late_by > (trial.TAKES_AT_MOST if pending.is_in_trial else 0)
-                if report := _outcome(server, pending, is_up=is_up, is_late=is_late):
-                    tell(report)
+                if is_up or is_late or pending.script.reasons() or pending.has_ended():
+                    any_started |= _conclude(order, pending, is_up=is_up)
                     launches.remove(pending)
-                    any_started |= not report.is_failure
+                else:
+                    with contextlib.suppress(LookoutError):  # a closed pane is told of when late
+                        pending.advance()
     return any_started
 
 
-def _outcome(server: Server, launched: Launch, *, is_up: bool, is_late: bool) -> Report | None:
-    """None while it is on its way. Only one that is seen to run leaves the store."""
-    conversation = launched.resume.conversation
-    is_over = is_up or is_late or launched.has_ended()
-    reasons = launched.script.reasons()
-    # A pane that has closed meanwhile is reported when the time is up.
-    with contextlib.suppress(LookoutError):
-        if reasons and launched.is_new_pane:
-            shells.close_pane(server, launched.pane)
-        elif not is_over:
-            launched.advance()
-    if reasons:
-        return launched.resume.held_back(reasons)
-    if not is_over:
-        return None
-    place = _target(server, launched.pane)
+def _conclude(order: Order, launched: Launch, *, is_up: bool) -> bool:
+    """Tells how it went, and returns whether it runs. Only one that is up leaves the store."""
+    conversation, place = launched.resume.conversation, _target(order.server, launched.pane)
+    if reasons := launched.script.reasons():
+        if launched.is_new_pane:
+            shells.close_pane(order.server, launched.pane)
+        order.fail(launched.resume.held_back(reasons))
+        return False
     if is_up:
-        session_file.forget(conversation, even_if_pinned=True)
-        return Report(f"resumed {launched.resume.described(place)}")
+        store.forget(conversation, even_if_pinned=True)
+        order.say(f"resumed {launched.resume.described(place)}")
+        return True
     if place and launched.has_begun and not (launched.is_in_trial or launched.has_ended()):
-        return Report(f"started {conversation.title}, which is not up yet: look at {place}")
+        order.say(f"started {conversation.title}, which is not up yet: look at {place}")
+        return True
     cure = f"look at {place}" if place else f"see that {conversation.program} runs in a new window"
-    return Report(f"{conversation.title} did not come up: {cure}, then restore again", True)
+    order.fail(f"{conversation.title} did not come up: {cure}, then restore again")
+    return False
 
 
 def _target(server: Server, pane: str) -> str:
     """Empty if it has closed."""
     found = shells.all_panes(server).get(pane)
     return found.target if found else ""
-
-
-def _mention_missing_watcher(server: Server, tell: Tell) -> None:
-    if not client.running_build(server.socket):
-        tell(Report("To have them remembered again, run lookout start."))

@@ -18,7 +18,7 @@ import msgspec
 import psutil
 
 from tmux_lookout.restore import conditions
-from tmux_lookout.restore.conditions import Conditions
+from tmux_lookout.restore.session_file import Conditions
 from tmux_lookout.system.confinement import SHELLS, program_name
 from tmux_lookout.system.files import remove, write_atomically
 from tmux_lookout.system.processes import UNREADABLE, Process

@@ -1,18 +1,10 @@
 """tmux operations for running a command in a pane's shell, and for making such a pane."""
 
+import contextlib
 import os
-from typing import NamedTuple
 
-from tmux_lookout.tmux import layout, panes
+from tmux_lookout.tmux import layout
 from tmux_lookout.tmux.server import NoServer, Server, TmuxError
-
-
-class Cursor(NamedTuple):
-    """A pane's first process, its terminal, and the text left of its cursor."""
-
-    pid: int
-    tty: str
-    line: str
 
 
 def server_identity(server: Server) -> str:
@@ -26,16 +18,6 @@ def all_panes(server: Server) -> dict[str, layout.Pane]:
         return layout.read(server).panes
     except TmuxError:
         return {}
-
-
-def cursor(server: Server, pane: str) -> Cursor | None:
-    """None if the pane has closed, or if keys for its shell would go astray."""
-    try:
-        view = panes.view(server, pane)
-    except (TmuxError, ValueError):
-        return None
-    line = "".join(view.lines[view.cursor_y :][:1]).ljust(view.cursor_x)[: view.cursor_x]
-    return None if view.obstacle or view.on_alternate_screen else Cursor(view.pid, view.tty, line)
 
 
 def new_pane_environment(server: Server) -> dict[str, str]:
@@ -55,7 +37,8 @@ def type_line(server: Server, pane: str, line: str) -> None:
 
 
 def close_pane(server: Server, pane: str) -> None:
-    server.run(("kill-pane", "-t", pane))
+    with contextlib.suppress(TmuxError):  # it has closed already
+        server.run(("kill-pane", "-t", pane))
 
 
 def open_window(server: Server, target: str, cwd: str) -> str:

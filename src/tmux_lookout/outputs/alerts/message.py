@@ -1,7 +1,6 @@
 """The words of a notification."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent
@@ -10,13 +9,8 @@ from tmux_lookout.system import text
 _MOST_LINES = 6
 
 
-class Message(NamedTuple):
-    title: str
-    body: str
-
-
-def about(agents: Sequence[Agent], *, detail: bool) -> Message:
-    """Without `detail`, it holds nothing but names and states."""
+def about(agents: Sequence[Agent], *, detail: bool) -> tuple[str, str]:
+    """The title and the body. Without `detail`, they hold nothing but names and states."""
 
     def headline(agent: Agent) -> str:
         return f"{text.cut(wording.name(agent), 40)}: {wording.state(agent)}"
@@ -26,8 +20,8 @@ def about(agents: Sequence[Agent], *, detail: bool) -> Message:
         return [part for part in parts if part and detail]
 
     if len(agents) == 1:
-        return Message(headline(agents[0]), " · ".join(more(agents[0])))
+        return headline(agents[0]), " · ".join(more(agents[0]))
     lines = [" · ".join([headline(agent), *more(agent)]) for agent in agents[:_MOST_LINES]]
     if len(agents) > _MOST_LINES:
         lines.append(f"and {len(agents) - _MOST_LINES} more")
-    return Message(f"{len(agents)} agents need you", "\n".join(lines))
+    return f"{len(agents)} agents need you", "\n".join(lines)
