@@ -29,7 +29,8 @@ if words[:1] == ["--resume"]:
 start = {"pid": os.getpid(), "cwd": os.getcwd(), "config": variable, "words": words}
 with open(home / "starts", "a") as file:
     print(json.dumps(start | {"pane": os.environ.get("TMUX_PANE")}), file=file)
-signal.signal(signal.SIGHUP, lambda *_: sys.exit())
+# The hangup may come just as the closed terminal has begun the exit below.
+signal.signal(signal.SIGHUP, lambda *_: (agent.leave(), os._exit(0)))
 try:
     agent.set("idle")
     for line in sys.stdin:

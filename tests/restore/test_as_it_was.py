@@ -139,6 +139,13 @@ def test_what_a_shim_gives_it_counts(desk, start):
     comes_back(desk, record)
 
 
+def test_a_program_that_a_shim_execs_need_not_show_its_arguments(desk):
+    desk.shim('[ "$1" = --version ] && exec sleep 600; exec "$real" "$@"')
+    record = desk.open("api")
+    desk.crash()
+    comes_back(desk, record)
+
+
 def test_one_that_was_started_past_the_shim_does_not_get_the_shims_account(desk):
     desk.shim(f'ANTHROPIC_API_KEY={KEY} exec "$real" "$@"')
     record = desk.open("api", env=[f"PATH={desk.box.root}/real"])
@@ -225,6 +232,17 @@ def test_an_ended_conversation_waits_for_its_own_machine(desk, elsewhere):
     with open("/etc/machine-id") as file:
         assert (file.read().strip() or KEY) not in said + desk.all_files()
     comes_back(desk, record)
+
+
+@as_root
+def test_a_laptop_that_the_network_has_renamed_is_the_same_machine(desk, elsewhere, tool):
+    unnamed = f"{tool('mount')[0]} --bind /dev/null /etc/hostname"
+    prompted = f"grep -qs 'prompted.:true' {desk.folder}/*.json"
+    talk = "tmux new -d claude && lookout start && tmux send-keys hello Enter"
+    elsewhere("pids", f"{unnamed} && {talk} && until {prompted}; do sleep 0.1; done")
+    (stored,) = desk.stored()
+    elsewhere("name", f"{unnamed} && lookout restore")
+    assert set(desk.starts()) == {stored["session_id"]}
 
 
 @as_root

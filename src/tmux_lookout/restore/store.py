@@ -11,10 +11,11 @@ import logging
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
+from tmux_lookout.errors import LookoutError
 from tmux_lookout.restore.session_file import StoredSession, Unusable, decode
 from tmux_lookout.system import machine, paths
 from tmux_lookout.system.files import is_plain_name, open_regular, remove, write_atomically
@@ -62,7 +63,15 @@ def write(conversation: StoredSession) -> None:
                 return
         except Unusable as error:
             logging.warning("%s %s, and is set aside as %s", path, error, _set_aside(path))
-        write_atomically(path, msgspec.json.encode(conversation) + b"\n", durable=True)
+        _write(conversation)
+
+
+def amend_version_1(amended: Callable[[StoredSession], StoredSession]) -> None:
+    """Rewrites each file from version 1 that `amended` changes."""
+    for path in stored_paths():
+        with contextlib.suppress(OSError, Unusable, LookoutError), _one_writer():
+            if (found := read(path)) and not found.machine and (new := amended(found)) != found:
+                _write(new)
 
 
 def forget(conversation: StoredSession, *, even_if_pinned: bool = False) -> None:
@@ -119,6 +128,10 @@ def _path(conversation: StoredSession) -> str:
 
 def _one_writer() -> contextlib.AbstractContextManager[None]:
     return locked(paths.private_folder(_folder()))
+
+
+def _write(conversation: StoredSession) -> None:
+    write_atomically(_path(conversation), msgspec.json.encode(conversation) + b"\n", durable=True)
 
 
 def _set_aside(path: str) -> str:

@@ -117,12 +117,10 @@ def _held_at_output(child: psutil.Popen, output: _BlockedOutput, deadline: float
                 before, still_since = state, now
             elif now > still_since + _STILL_FOR:
                 for pid, command, _ in reversed(state):
-                    is_last = all(each.ppid() != pid for each in family)
-                    if (
-                        is_last
-                        and command[-1:] == [_ARGUMENT]
-                        and program_name(command) not in SHELLS
-                    ):
+                    is_innermost = all(each.ppid() != pid for each in family)
+                    # What a shim has exec'd may have written a title over its arguments.
+                    is_asked = pid == child.pid or command[-1:] == [_ARGUMENT]
+                    if is_innermost and is_asked and program_name(command) not in SHELLS:
                         return Process(pid)
                 output.let_one_write_pass()
                 still_since = now

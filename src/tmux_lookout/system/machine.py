@@ -22,8 +22,13 @@ def private_id() -> bytes:
 
 
 def identity() -> str:
-    """Stays over a reboot. Clones share an id, so the name counts too, except where it drifts."""
-    return _digest(private_id(), b"" if psutil.MACOS else os.fsencode(socket.gethostname()))
+    """Stays over a reboot. Clones share an id, so the name counts too, unless the network gives it.
+
+    It does so on macOS, and on a Linux that has no name of its own in /etc/hostname.
+    """
+    has_own_name = _read("/etc/hostname") not in (b"", b"localhost", b"localhost.localdomain")
+    name_counts = (psutil.LINUX and has_own_name) or not private_id()
+    return _digest(private_id(), os.fsencode(socket.gethostname()) if name_counts else b"")
 
 
 @functools.cache

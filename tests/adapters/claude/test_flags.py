@@ -123,6 +123,41 @@ def test_a_secret_is_not_stored_and_the_conversation_is_held_back(words):
         resumed(shlex.join(command))
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"env": {"DB": "hunter"}},
+        {"mcpServers": {"a": {"headers": {"X-Id": "hunter"}}}},
+        {"mcpServers": {"a": {"args": ["--key", "hunter"]}}},
+        {"mcpServers": {"a": {"args": ["--key=hunter"]}}},
+        {"mcpServers": {"a": {"args": ["run", "-e", "DB=hunter"]}}},
+        {"mcpServers": {"a": {"args": ["--header", "X-Id: hunter"]}}},
+        {"a": {"prompt": "The password is hunter."}},
+        "The password for the database is hunter",
+        "Use the token hunter to deploy",
+        "My token: hunter",
+        f"Log in with {SECRET} if asked",
+    ],
+)
+def test_a_short_or_unmarked_secret_is_not_stored(value):
+    text = value if isinstance(value, str) else json.dumps(value)
+    kept, doubts = flags.worth_remembering(["claude", "--append-system-prompt", text])
+    assert "hunter" not in str(kept)
+    assert doubts
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Never print a token or a password. The key is to be brief.",
+        "The token is in the vault. Use python311 and sha256sum, on x86_64.",
+        "Keep token usage low.",
+    ],
+)
+def test_a_prompt_with_no_secret_comes_back_as_it_was(prompt):
+    assert resumed(f"claude --system-prompt '{prompt}'")[-1] == prompt
+
+
 def test_the_limits_beside_a_secret_are_kept():
     limits = {"permissions": {"deny": ["Bash"]}}
     given = json.dumps(limits | {"env": {"PIN": "1234", "DEBUG": "1"}})
@@ -134,6 +169,7 @@ def test_the_limits_beside_a_secret_are_kept():
     "value",
     [
         {"env": {"NODE_ENV": "test", "MAX_THINKING_TOKENS": "1024", "GH_TOKEN": "${GH_TOKEN}"}},
+        {"env": {"ANTHROPIC_MODEL": "claude-sonnet-4-5", "API_TIMEOUT_MS": "600000"}},
         {"apiKeyHelper": "~/bin/key.sh", "permissions": {"deny": ["Read(./secrets/**)"]}},
         {
             "mcpServers": {

@@ -1,14 +1,27 @@
 """Takes secrets out of the value of a flag, such as inline settings or an MCP configuration."""
 
+import itertools
 import json
 import re
 
 from tmux_lookout.system.secrets import MASK, mask
 
-# A value in `env` or `headers` may be a secret under any name, so only the plainest are kept.
-_REFERENCE = re.compile(r"(Bearer )?\$\{\w+\}|[01]?|true|false")
-_PLAIN = re.compile(r"[0-9]{1,6}|[a-z]{1,12}|~?(/[a-z0-9._-]+)+")
-_SECRET_NAME = re.compile("key|token(?!s)|secret|pass|pw|pin|auth|cred|cookie", re.IGNORECASE)
+_HARMLESS = re.compile(r"(Bearer )?\$\{\w+\}|[01]?|true|false|~?(/[a-z0-9._-]+)+")
+# A variable or a header may hold a secret of any shape under any name, so only these are kept.
+_SETTING = re.compile(
+    r"""(\w+_)?(MODEL|ENV|LEVEL|LANG|TZ|DEBUG|TIMEOUT|MS|TOKENS|LENGTH|LIMIT|PORT|REGION)=[\w.-]{1,40}
+      | (accept|content-type)=[a-z/, +-]+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SECRET_OPTION = re.compile(r"-H|--[\w-]*(key|token|secret|pass|password|pw|auth|header)")
+# In a prompt: a word that is introduced as a secret, or that looks random.
+_IN_PROSE = re.compile(
+    r"""(?P<lead>\b(?:pass(?:word|phrase|code)|token|secret|(?:api|access|deploy)[ ]key|pin)
+          (?:(?:[ ]for(?:[ ]\S+){1,3}?)?(?:[ ]is|:)[ ](?!(?:an?|the|in|not|never)\b)
+            |[ ](?=["'`]|\w+(?:[ ](?:to|when|for)\b))))\S+
+      | (?<![\w/.-])(?=[a-z\d]{8})[a-z]*+\d++[a-z]++\d[a-z\d]*+""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _URL = re.compile(r"(?<=://)[^\s\"']+")
 _KEY_IN_URL = re.compile(r"^[^/]+(?=@)|(?<=\?).+|(?<=/)(?=[\w-]{0,64}\d)[\w-]{20,}")
 _RANDOM_WORD = re.compile(r"(?=.*\d)[\w+=][\w+=-]{19,}")
@@ -36,16 +49,27 @@ def _json(value: object, key: str) -> object:
 
 def _is_secret(parent: str, key: str, value: object) -> bool:
     if key == "args" and isinstance(value, list):
-        line = " ".join(words := [str(each) for each in value])
-        return mask(line) != line or any(map(_RANDOM_WORD.fullmatch, words))
-    if isinstance(value, dict | list | bool) or _REFERENCE.fullmatch(text := str(value)):
+        return _holds_secret([str(each) for each in value])
+    if isinstance(value, dict | list | bool) or _HARMLESS.fullmatch(text := str(value)):
         return False
     if parent in ("env", "headers"):
-        return bool(_SECRET_NAME.search(key)) or not _PLAIN.fullmatch(text)
+        return not _SETTING.fullmatch(f"{key}={text}")
     if key.endswith("Helper"):  # a command that prints a credential, and may well spell it out
-        return not _PLAIN.fullmatch(text)
+        return " " in text
     return mask(named := f"{key}=x1y2z3w4v5") != named
 
 
+def _holds_secret(arguments: list[str]) -> bool:
+    for before, word in itertools.pairwise(["", *arguments]):
+        name, sign, value = word.partition("=")
+        option, given = (name, value) if sign and word[0] == "-" else (before, word)
+        if _SECRET_OPTION.fullmatch(option) and not _HARMLESS.fullmatch(given.split(": ")[-1]):
+            return True
+        if _RANDOM_WORD.fullmatch(word) or (name.isupper() and _is_secret("env", name, value)):
+            return True
+    return mask(line := " ".join(arguments)) != line
+
+
 def _text(text: str) -> str:
-    return _URL.sub(lambda url: _KEY_IN_URL.sub(MASK, url[0]), mask(text))
+    text = _URL.sub(lambda url: _KEY_IN_URL.sub(MASK, url[0]), mask(text))
+    return _IN_PROSE.sub(rf"\g<lead>{MASK}", text) if " " in text else text
