@@ -28,25 +28,25 @@ _ONLY_START_PROGRAMS = re.compile(r"node|np[mx]|pnp[mx]|yarn|bunx?|volta|mise|as
 
 def own_confinement(pid: int, server: int) -> list[str]:
     """What sets the process apart from ours, which the tmux server with that pid has started."""
-    theirs, ours = _traits(pid), _recent_traits(os.getpid(), int(time.monotonic()))
+    theirs, ours = _traits(pid), _traits(os.getpid())
     found = [name for name in theirs if theirs[name] != ours[name]]
     # tmux may give each pane a control group, so the pane's is as good as ours.
     usual = (os.getpid(), *lineage(pid, (server,))[-2:])
-    groups = [_or_none(_text, each, "cgroup") for each in (pid, *usual)]
-    return found if groups[0] in groups[1:] else [*found, "control group"]
+    group = _text(pid, "cgroup")
+    is_usual = any(_text(each, "cgroup") == group for each in usual)
+    return found if is_usual else [*found, "control group"]
 
 
 def limits(pid: int, started_by: int) -> set[str]:
     """How the process runs, in phrases that mean the same after a reboot."""
-    theirs = _traits(pid)
-    first = _recent_traits(1, int(time.monotonic())) | _FIRST_NAMESPACES
+    theirs, first = _traits(pid), _traits(1) | _FIRST_NAMESPACES
     found = {
         f"with its own {name}"
         for name in theirs.keys() - _VARY_BY_LOGIN
         if first[name] not in (None, theirs[name])
     }
     found.add(f"as user {theirs['user']} of group {theirs['group']}")
-    for resource, value in _LIMITS.findall(str(_or_none(_text, pid, "limits"))):
+    for resource, value in _LIMITS.findall(_text(pid, "limits")):
         found.add(f"with its {resource} limited to {value}")
     return found | {f"under {name}" for name in _wrappers(pid, started_by)}
 
@@ -59,43 +59,40 @@ def program_name(command: list[str]) -> str:
 def _wrappers(pid: int, started_by: int) -> list[str]:
     """The programs between the process and the shell that it was typed into."""
     found = []
-    for ancestor in lineage(pid, (started_by,))[1:]:
+    for ancestor in (each for each in lineage(pid, (started_by,))[1:] if each != started_by):
         with contextlib.suppress(*UNREADABLE):
             command = Process(ancestor).command() or ["an unreadable program"]
             name = program_name(command)
-            is_interactive = name in SHELLS and all(word[:1] == "-" for word in command[1:])
-            if ancestor == started_by or is_interactive:
+            if name in SHELLS and all(word[:1] == "-" for word in command[1:]):  # interactive
                 break
             if name not in SHELLS and not _ONLY_START_PROGRAMS.fullmatch(name):
                 found.append(name)
     return found
 
 
-@functools.lru_cache(2)
-def _recent_traits(pid: int, _second: int) -> dict[str, object]:
-    """A watcher that starts compares all its agents with the same two processes."""
-    return _traits(pid)
-
-
 def _traits(pid: int) -> dict[str, object]:
     """Values that only serve to compare two live processes. None where one cannot be read."""
-    found = {
-        "user": _or_none(lambda: psutil.Process(pid).uids().effective),
-        "group": _or_none(lambda: psutil.Process(pid).gids().effective),
-    }
+    return _traits_at(pid, int(time.monotonic()))
+
+
+@functools.lru_cache(4)  # a watcher that starts compares all its agents with the same two processes
+def _traits_at(pid: int, _second: int) -> dict[str, object]:
+    found: dict[str, object] = {"user": None, "group": None}
+    with contextlib.suppress(*UNREADABLE), (process := psutil.Process(pid)).oneshot():
+        found = {"user": process.uids().effective, "group": process.gids().effective}
     if psutil.MACOS:
         import ctypes
 
         return found | {"sandbox": ctypes.CDLL(None).sandbox_check(pid, None, 0)}
-    proc, status = f"/proc/{pid}", str(_or_none(_text, pid, "status"))
+    proc, status = f"/proc/{pid}", _text(pid, "status")
     for name, field in _STATUS_FIELDS.items():
-        found[name] = re.findall(f"^{field}:(.*)", status, re.MULTILINE) or None
+        found[name] = re.findall(f"\n{field}:(.*)", status) or None
     for name in _NAMESPACES:
-        found[f"{name} namespace"] = _or_none(os.readlink, f"{proc}/ns/{name}")
-    label = str(_or_none(_text, pid, "attr/current"))
+        found[f"{name} namespace"] = _or_none(functools.partial(os.readlink, f"{proc}/ns/{name}"))
+    label = _text(pid, "attr/current")
     return found | {
         # Unlike the links in ns/, anyone may read these two of pid 1.
-        "mount namespace": _or_none(lambda: _text(pid, "mountinfo", 20).partition(" ")[0]),
+        "mount namespace": _or_none(lambda: _read(pid, "mountinfo", 20).partition(" ")[0]),
         "network namespace": _or_none(lambda: os.stat(f"{proc}/net/dev").st_ino),
         "root folder": _or_none(lambda: os.stat(f"{proc}/root")[1:3]),
         "security profile": "" if "unconfined" in label else label,
@@ -103,13 +100,17 @@ def _traits(pid: int) -> dict[str, object]:
     }
 
 
-def _text(pid: int, name: str, size: int = -1) -> str:
-    with open(f"/proc/{pid}/{name}", errors="replace") as file:
-        return file.read(size)
+def _text(pid: int, name: str) -> str:
+    return str(_or_none(lambda: _read(pid, name, 1 << 16)))
 
 
-def _or_none(read: Callable[..., object], *arguments: object) -> object:
+def _read(pid: int, name: str, size: int) -> str:
+    with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
+        return file.read(size).decode(errors="replace")
+
+
+def _or_none(read: Callable[[], object]) -> object:
     try:
-        return read(*arguments)
+        return read()
     except UNREADABLE:
         return None
