@@ -30,7 +30,7 @@ def selects(board, name):
 
 def press(board, key):
     """As a key of its own, which the board tells from typing by the pause before it."""
-    time.sleep(PAUSE)
+    time.sleep(1.5 * PAUSE)  # a busy board may read the key before this one late
     board.type(key)
 
 
