@@ -287,16 +287,14 @@ def test_a_file_of_version_1_is_held_back_and_resumes_when_asked_for(desk, versi
     assert (start["words"][2:], start["config"]) == (version_1["flags"], str(box.config_dir))
 
 
-@pytest.mark.parametrize("command", ["restore", "start"])
-def test_a_file_of_version_1_loses_its_secrets(desk, version_1, command):
-    desk.box.lookout("stop")
-    settings = '{"env": {"GITHUB_TOKEN": "hunter2"}, "model": "opus"}'
-    fields = version_1 | {"name": "use token=hunter2", "flags": ["--settings", settings]}
-    (desk.folder / f"{fields['session_id']}.json").write_text(json.dumps(fields))
-    desk.box.lookout(command, check=False)
-    (stored,) = until(lambda: desk.stored(version=2))
-    assert "hunter2" not in desk.all_files()
-    assert stored["flags"] == ["--settings", '{"env": {}, "model": "opus"}']
+def test_a_file_of_version_1_is_left_as_it_is_and_its_secret_is_not_repeated(desk, version_1):
+    fields = version_1 | {"flags": ["--settings", '{"env": {"GITHUB_TOKEN": "hunter2"}}']}
+    path = desk.folder / f"{fields['session_id']}.json"
+    path.write_text(json.dumps(fields))
+    said = desk.box.lookout("restore", check=False)
+    assert "held back" in said.stderr
+    assert "hunter2" not in said.stdout + said.stderr
+    assert json.loads(path.read_text()) == fields
 
 
 @pytest.mark.parametrize("method", ["cmdline", "environ"])

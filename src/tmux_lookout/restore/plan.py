@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tmux_lookout import adapters
 from tmux_lookout.adapters.resuming import NothingSaid, Resumption
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.restore import recorder, store
+from tmux_lookout.restore import store
 from tmux_lookout.restore.session_file import Newer, StoredSession, Unusable, resuming
 from tmux_lookout.system.processes import UNREADABLE
 from tmux_lookout.tmux import shells
@@ -115,8 +115,6 @@ def open_now(conversations: list[StoredSession]) -> set[tuple[int, str | None]]:
 def _stored(order: Order) -> list[StoredSession]:
     for path in store.stored_paths(f"{store.SET_ASIDE}*"):
         order.say(f"{path} could not be read and was set aside: delete it when done with it")
-    if not order.dry_run:
-        store.amend_version_1(recorder.without_secrets)
     found = []
     for path in store.stored_paths():
         try:

@@ -93,7 +93,6 @@ class Recorder:
     def _work(self) -> None:
         with contextlib.suppress(OSError):
             store.mark_as_watched(self._identity)
-        store.amend_version_1(without_secrets)
         # These may have ended while no watcher ran.
         for each in store.of_server(self._server.socket, self._identity):
             self._after(CLOSED_AFTER, partial(self._forget_if_closed, each))
@@ -144,13 +143,6 @@ class Recorder:
             self._after(CLOSED_AFTER, partial(self._forget_if_closed, left, was_open=is_open))
         elif shells.server_identity(self._server) == self._identity:
             store.forget(left)
-
-
-def without_secrets(old: StoredSession) -> StoredSession:
-    """Version 1 stored the name and the flags as they were given."""
-    kept = resuming(old.program).worth_keeping([old.program, *(old.flags or ())], {})
-    flags = kept.flags if kept.doubts else old.flags
-    return replace(old, name=mask(old.name), flags=flags, doubts=(*old.doubts, *kept.doubts))
 
 
 def _is_still_open(conversation: StoredSession) -> bool:

@@ -11,11 +11,10 @@ import logging
 import os
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
-from tmux_lookout.errors import LookoutError
 from tmux_lookout.restore.session_file import StoredSession, Unusable, decode
 from tmux_lookout.system import machine, paths
 from tmux_lookout.system.files import is_plain_name, open_regular, remove, write_atomically
@@ -64,14 +63,6 @@ def write(conversation: StoredSession) -> None:
         except Unusable as error:
             logging.warning("%s %s, and is set aside as %s", path, error, _set_aside(path))
         _write(conversation)
-
-
-def amend_version_1(amended: Callable[[StoredSession], StoredSession]) -> None:
-    """Rewrites each file from version 1 that `amended` changes."""
-    for path in stored_paths():
-        with contextlib.suppress(OSError, Unusable, LookoutError), _one_writer():
-            if (found := read(path)) and not found.machine and (new := amended(found)) != found:
-                _write(new)
 
 
 def forget(conversation: StoredSession, *, even_if_pinned: bool = False) -> None:
