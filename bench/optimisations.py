@@ -15,8 +15,8 @@ AT_REST = {
         "tmux_lookout.monitor.screens.may_have_output = lambda *_: True"
     ),
     "Panes are listed only after a change": (
-        "tmux_lookout.watcher.hooked.layout.glance = "
-        "lambda *a, glance=tmux_lookout.tmux.layout.glance: (None, *glance(*a)[1:])"
+        "tmux_lookout.watcher.hooked.layout.read_outline = "
+        "lambda *a, read=tmux_lookout.tmux.layout.read_outline: (None, *read(*a)[1:])"
     ),
 }
 BUSY = {"A flood of progress is read in batches": f"{_FOLDERS}._BATCH_EVERY = 0"}

@@ -291,6 +291,8 @@ def test_a_file_of_version_1_is_left_as_it_is_and_its_secret_is_not_repeated(des
     fields = version_1 | {"flags": ["--settings", '{"env": {"GITHUB_TOKEN": "hunter2"}}']}
     path = desk.folder / f"{fields['session_id']}.json"
     path.write_text(json.dumps(fields))
+    os.makedirs(cwd := fields["cwd"])
+    SimulatedAgent(desk.box.config_dir, os.getpid(), "api", cwd, sessionId=path.stem).prompt("hi")
     said = desk.box.lookout("restore", check=False)
     assert "held back" in said.stderr
     assert "hunter2" not in said.stdout + said.stderr

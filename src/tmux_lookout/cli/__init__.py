@@ -36,6 +36,8 @@ def pass_socket(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Commands(click.Group):
+    """Imports a command only when it is called or listed."""
+
     ignore_unknown_options = True
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -1,1 +1,1 @@
-"""Where the picture goes besides tmux."""
+"""Where records go: tmux's status line and borders, state files, tables and alerts."""

@@ -106,7 +106,7 @@ def segment(
         values[variables.WAITS] = _clickable(f"#[default]{waits}")
     if values:
         rest = _clickable(oldest + others) + _from_room(1, " ")
-        values[variables.CHOICE] = "#{LOOKOUT_WAITS}" + rest
+        values[variables.CHOICE] = f"#{{{variables.WAITS}}}{rest}"
     return values
 
 

@@ -16,6 +16,7 @@ from tmux_lookout.errors import LookoutError
 from tmux_lookout.restore import store
 from tmux_lookout.restore.session_file import Newer, StoredSession, Unusable, resuming
 from tmux_lookout.system.processes import UNREADABLE
+from tmux_lookout.system.secrets import mask
 from tmux_lookout.tmux import shells
 from tmux_lookout.tmux.server import NoServer, Server
 
@@ -46,8 +47,9 @@ class Resume(NamedTuple):
 
     def held_back(self, reasons: str, *, dry_run: bool = False) -> str:
         stored, verb = self.conversation, "would hold back" if dry_run else "held back"
+        command = shlex.join(map(mask, self.how.command))  # version 1 stored secrets too
         return (
-            f"{verb} {stored.title}: {reasons}. Start `{shlex.join(self.how.command)}` in "
+            f"{verb} {stored.title}: {reasons}. Start `{command}` in "
             f"{stored.cwd} the way you did before, or run: lookout restore --anyway {stored.session_id}"
         )
 

@@ -20,6 +20,8 @@ class Pane(NamedTuple):
 
 
 class Client(NamedTuple):
+    """A terminal that is attached to the server."""
+
     name: str
     pid: int
     tty: str
@@ -81,7 +83,7 @@ def read(server: Server) -> Layout:
     return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 
-def glance(server: Server, *also: Command) -> tuple[str, tuple[Client, ...], list[str]]:
+def read_outline(server: Server, *also: Command) -> tuple[str, tuple[Client, ...], list[str]]:
     """The outline, the clients, and the lines that the `also` commands print in the same call."""
     lines = _lines(server, *also, _LIST_OUTLINE, _LIST_CLIENTS)
     others = [line for line in lines if not line.startswith((_OUTLINE, _CLIENT))]

@@ -35,7 +35,9 @@ class HookedReader(TmuxReader):
             alive = [set_variable(*sign_of_life())]
             if time.monotonic() > self._steady_at:
                 alive.append(set_variable(STEADY, "1"))
-            outline, clients, fingerprint = layout.glance(self.server, *alive, wiring.FINGERPRINT)
+            outline, clients, fingerprint = layout.read_outline(
+                self.server, *alive, wiring.FINGERPRINT
+            )
             if fingerprint != self._wiring:
                 self._wiring = fingerprint
                 self._on_disturbed()
