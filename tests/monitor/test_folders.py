@@ -1,5 +1,9 @@
 """Transcripts that come in a flood, or late."""
 
+import subprocess
+
+import psutil
+
 from rig import until
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
@@ -36,3 +40,13 @@ def test_a_transcript_in_an_unusual_folder_is_read_as_soon_as_it_is_written(clie
     agent.fields["cwd"] = "elsewhere"
     agent.call("Bash", {"command": "make"})
     client.shows("Bash: make")
+
+
+def test_the_trust_question_stays_a_wait_when_its_process_computes_again(client, tmux):
+    process = tmux.spawn("sh", "-c", "read -r go; while :; do :; done", stdin=subprocess.PIPE)
+    agent = SimulatedAgent(tmux.config_dir, process.pid, "api", "/home/dev/api")
+    agent.ask_trust()
+    tmux.record(agent.pid, state="awaiting_trust")
+    process.stdin.close()
+    until(lambda: psutil.Process(agent.pid).status() == psutil.STATUS_RUNNING)
+    assert tmux.records()[0]["state"] == "awaiting_trust"

@@ -37,6 +37,8 @@ class ClaudeSession:
         self.file: PidFile | None = None
         self.file_lost_at: float | None = None
         self.transcript: Transcript | None = None
+        self._waited_out: History | None = None
+        """The history for which a late file is no longer waited for, however busy the process."""
         self._read_screen = functools.lru_cache(maxsize=1)(read_screen)
 
     def take(self, config_dir: str, file: PidFile) -> None:
@@ -60,9 +62,12 @@ class ClaudeSession:
             return None
         file = self.file or PidFile(cwd=self.process.cwd() if self.process else None)
         activity = self.transcript.read() if self.transcript and file.is_agent else None
+        status = classify(self._evidence(file, activity, view.screen, now), now)
+        if status.state in (State.AWAITING_TRUST, State.IDLE_REPL):
+            self._waited_out = self.history
         is_detached = file.kind in ("bg", "daemon", "daemon-worker")
         return Observation(
-            status=classify(self._evidence(file, activity, view.screen, now), now),
+            status=status,
             role=Role(file.is_agent, is_detached, file.job_id, file.parked_job_id),
             session_id=file.session_id,
             name=file.given_name,
@@ -82,6 +87,7 @@ class ClaudeSession:
         is_waiting, history = file.status == "waiting", self.history
         in_first_turn = history.turns <= 1 and history.busy_at is not None
         owes_a_file = not self.file or (in_first_turn and not (activity and activity.main.turn))
+        owes_a_file &= history != self._waited_out
         job_id = file.job_id if is_waiting else None
         return Evidence(
             process=self.process.identity if self.process else str(self.pid),
