@@ -35,6 +35,7 @@ def press(board, key):
 
 
 def confirm(board, key):
+    time.sleep(0.1)  # a key within 5 ms of the one before is taken for a paste
     board.type(key)
     board.shows("Enter sends it")
     board.type(ENTER)

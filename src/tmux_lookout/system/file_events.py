@@ -73,7 +73,7 @@ class FileEvents:
                 recursive=recursive,
                 event_filter=_WANTED,
             )
-        except OSError as error:
+        except (OSError, RuntimeError) as error:  # no watches left, or no thread
             logging.getLogger(__name__).info("polling %s: %s", folder, error)
             self.unwatched.add(folder)
         else:
