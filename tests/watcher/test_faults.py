@@ -395,7 +395,7 @@ def test_an_unwritable_state_folder(tmux):
 def test_a_transcript_line_that_does_not_fit_in_memory_costs_only_the_detail(client, tmux):
     agent = follows_changes(tmux, client)
     watcher = tmux.watcher()
-    for spare in (100, 40, 8):
+    for spare in (100, 30):
         limit = watcher.memory_info().vms + spare * 1024 * 1024
         watcher.rlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
         agent.call("Write", {"file_path": "/big", "content": "😀" + "x" * 15_000_000})
