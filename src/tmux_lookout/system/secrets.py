@@ -88,6 +88,8 @@ _OPTIONS = {
     "curl": rf"(?:-b|--cookie){_GAP}++(?=\S{{1,200}}=)",
     r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
 }
+# Every shape holds one of these, and most names none.
+_ANY_SHAPE = re.compile(r"[:<|]|\S{16}|BEGIN")
 # The last group of each is a secret.
 _SHAPES = (
     r"://[^\s/:\[]*+:(?!(?:\d++|\$\{?[A-Z_]*PORT\}?)(?![^\s/?#'\"]))"
@@ -176,13 +178,13 @@ def _find(text: str) -> list[_Span]:
     text = _QUOTE_IN_QUOTES.sub(lambda match: "x" * len(match[0]), text)
     leads = _LEADS if _ANY_LEAD.search(text.lower()) else ()
     spans = [span for lead in leads for span in _values(f"(?mx){lead}", text)]
-    for program, lead in _OPTIONS.items():
+    for program, lead in _OPTIONS.items() if re.search(r"\s", text) else ():
         for command in re.finditer(_COMMAND.format(program), text):
             at = command.start()
             spans += [
                 (at + start, at + end) for start, end in _values(rf"\s(?:{lead})", command[0])
             ]
-    for shape in map(re.compile, _SHAPES):
+    for shape in map(re.compile, _SHAPES if _ANY_SHAPE.search(text) else ()):
         spans += [m.span(shape.groups) for m in shape.finditer(text) if m[shape.groups]]
     return [(a, b) for a, b in spans if a < b and not _REFERENCE.fullmatch(text, a, b)]
 
