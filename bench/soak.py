@@ -23,7 +23,7 @@ def run():
             for agent in office.agents:
                 agent.wait() if number % 2 else agent.set("shell")
             # Each round is seen whole, so that no change is merged with the next.
-            counts = "*◆ 100*● 1 *" if number % 2 else "*● 101*"
+            counts = "*◆ 100*● 1[!0-9]*" if number % 2 else "*● 101*"
             office.expect(f"#{{m:{counts},#{{E:@lookout-segment}}}}", "1", timeout=30)
             office.client.output.clear()
             visitor.leave()
