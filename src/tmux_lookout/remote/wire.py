@@ -1,12 +1,12 @@
 """What two lookouts say to each other over ssh: a greeting, then JSON lines."""
 
-import os
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from tmux_lookout.remote.bounds import bounded
+from tmux_lookout.system.paths import stat_or_none
 
 GREETING = b"lookout-relay "
 """Starts the first line that is ours. What a login prints comes before it."""
@@ -62,8 +62,5 @@ encode = msgspec.json.Encoder().encode_lines
 
 def identity(tmux_socket: str) -> str | None:
     """Tells a tmux server from every other, so that a machine may be in its own list of hosts."""
-    try:
-        info = os.stat(tmux_socket)
-    except OSError:
-        return None
-    return f"{info.st_ino}-{info.st_mtime_ns}"
+    info = stat_or_none(tmux_socket)
+    return f"{info.st_ino}-{info.st_mtime_ns}" if info else None

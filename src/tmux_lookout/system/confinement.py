@@ -5,11 +5,10 @@ import functools
 import os
 import re
 import time
-from collections.abc import Callable
 
 import psutil
 
-from tmux_lookout.system.processes import UNREADABLE, Process, lineage
+from tmux_lookout.system.processes import UNREADABLE, Process, lineage, or_none
 
 _NAMESPACES = ("pid", "user", "ipc", "uts", "cgroup", "time")
 # The kernel gives the first of these a fixed number. Only root may read those of pid 1.
@@ -88,29 +87,22 @@ def _traits_at(pid: int, _second: int) -> dict[str, object]:
     for name, field in _STATUS_FIELDS.items():
         found[name] = re.findall(f"\n{field}:(.*)", status) or None
     for name in _NAMESPACES:
-        found[f"{name} namespace"] = _or_none(functools.partial(os.readlink, f"{proc}/ns/{name}"))
+        found[f"{name} namespace"] = or_none(functools.partial(os.readlink, f"{proc}/ns/{name}"))
     label = _text(pid, "attr/current")
     return found | {
         # Unlike the links in ns/, anyone may read these two of pid 1.
-        "mount namespace": _or_none(lambda: _read(pid, "mountinfo", 20).partition(" ")[0]),
-        "network namespace": _or_none(lambda: os.stat(f"{proc}/net/dev").st_ino),
-        "root folder": _or_none(lambda: os.stat(f"{proc}/root")[1:3]),
+        "mount namespace": or_none(lambda: _read(pid, "mountinfo", 20).partition(" ")[0]),
+        "network namespace": or_none(lambda: os.stat(f"{proc}/net/dev").st_ino),
+        "root folder": or_none(lambda: os.stat(f"{proc}/root")[1:3]),
         "security profile": "" if "unconfined" in label else label,
         "tracer": "TracerPid:\t0\n" not in status,
     }
 
 
 def _text(pid: int, name: str) -> str:
-    return str(_or_none(lambda: _read(pid, name, 1 << 16)))
+    return str(or_none(lambda: _read(pid, name, 1 << 16)))
 
 
 def _read(pid: int, name: str, size: int) -> str:
     with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
         return file.read(size).decode(errors="replace")
-
-
-def _or_none(read: Callable[[], object]) -> object:
-    try:
-        return read()
-    except UNREADABLE:
-        return None

@@ -40,17 +40,17 @@ class Process:
         self._computed_at = 0.0
 
     def command(self) -> list[str] | None:
-        return _or_none(self._handle.cmdline)
+        return or_none(self._handle.cmdline)
 
     def environment(self) -> dict[str, str] | None:
-        return _or_none(self._handle.environ)
+        return or_none(self._handle.environ)
 
     def cwd(self) -> str | None:
-        return os.fsencode(_or_none(self._handle.cwd) or "").decode(errors="replace") or None
+        return os.fsencode(or_none(self._handle.cwd) or "").decode(errors="replace") or None
 
     def could_write_at(self, moment: float) -> bool:
         """Whether it is this user's, and had started by then."""
-        uids = _or_none(self._handle.uids)
+        uids = or_none(self._handle.uids)
         # Linux cuts the boot time to whole seconds, so `started` is never late.
         return uids is not None and uids.real == os.getuid() and self.started <= moment + 0.02
 
@@ -81,7 +81,7 @@ class Process:
 
 
 def live(pid: int) -> Process | None:
-    process = _or_none(lambda: Process(pid))
+    process = or_none(lambda: Process(pid))
     return process if process and process.condition() is not Condition.DEAD else None
 
 
@@ -94,7 +94,7 @@ def lineage(pid: int, until: Container[int] = ()) -> list[int]:
     return pids
 
 
-def _or_none(read: Callable[[], T]) -> T | None:
+def or_none(read: Callable[[], T]) -> T | None:
     try:
         return read()
     except UNREADABLE:

@@ -12,7 +12,7 @@ from tmux_lookout.adapters.claude.transcript import Transcript
 from tmux_lookout.adapters.resuming import Kept, NothingSaid, PastSession, Resumption
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.system.files import open_regular
-from tmux_lookout.system.processes import UNREADABLE, Condition, Process
+from tmux_lookout.system.processes import UNREADABLE, live
 
 _VARIABLES = re.compile(
     r"""ANTHROPIC_(?!.*MODEL|LOG$|BETAS$).* | CLAUDE_(SECURESTORAGE_CONFIG_DIR|ENV_FILE)
@@ -55,8 +55,8 @@ class ClaudeResuming:
             for path in Path(folders.sessions(config_dir)).glob("*.json"):
                 with contextlib.suppress(pidfile.Unreadable, *UNREADABLE):
                     if pid := pidfile.pid_of(path.name):
-                        file, process = pidfile.read(path), Process(pid)
-                        if file.is_of(process) and process.condition() is not Condition.DEAD:
+                        file, process = pidfile.read(path), live(pid)
+                        if process and file.is_of(process):
                             found.append((pid, file.session_id))
         for each in sessions:
             jobs = _parked_as(each)
