@@ -23,7 +23,7 @@ def jump_from_here(server: Server, entry: Entry) -> None:
     """Moves the client that this process runs in, else the latest; with none, attaches this terminal."""
     if entry.agent.state is State.CRASHED and not (entry.reachable or entry.agent.host):
         with contextlib.suppress(NoWatcher):
-            ask(server.socket, "dismiss", entry.key)
+            ask(server.socket, "read", entry.key)
     name, session = navigation.here(server)
     clients = layout.read_clients(server)
     if clients:

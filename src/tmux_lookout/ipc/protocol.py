@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tmux_lookout.model.record import Changes, Entry, Key
 
-Ask = Literal["snapshot", "stream", "hello", "snooze", "wake", "dismiss"]
+Ask = Literal["snapshot", "stream", "hello", "snooze", "wake", "read", "unread"]
 
 
 class Request(Struct, omit_defaults=True):

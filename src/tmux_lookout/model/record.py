@@ -85,6 +85,15 @@ class Agent(Struct, frozen=True, kw_only=True):
     dialog: Dialog | None = None
     program: str | None = None
     description: str | None = None
+    source: Literal["files", "screen"] | None = None
+    lead: int | None = None
+    until: datetime | None = None
+    repo: str | None = None
+    branch: str | None = None
+    last_message: str | None = None
+    model: str | None = None
+    mode: str | None = None
+    context_tokens: int | None = None
 
 
 class Event(Agent, frozen=True, kw_only=True):
@@ -114,6 +123,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The identity of its process, which a reused pid does not have."""
     prompted: bool = False
     """Whether its conversation has had a prompt."""
+    former_names: tuple[str, ...] = ()
+    """The names that it has had, which go on selecting it."""
 
     @property
     def key(self) -> Key:

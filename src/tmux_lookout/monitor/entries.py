@@ -26,15 +26,20 @@ class Entries:
         self._of_peers.update(changes)
         self._stale.update(changes)
 
-    def snooze(self, key: Key, snoozed: bool) -> None:
+    def to_change(self, key: Key) -> Entry:
+        """The entry that a user asks to change. Raises LookoutError if that is not for us to do."""
         if (entry := self.published.get(key)) is None:
             raise LookoutError("that agent has gone: see lookout list")
+        if entry.elsewhere:
+            raise LookoutError("that agent is in another tmux server: name it with -S or -L")
+        return entry
+
+    def snooze(self, key: Key, snoozed: bool) -> None:
+        entry = self.to_change(key)
         if snoozed and entry.agent.group not in QUEUED_GROUPS:
             raise LookoutError(
                 f"{wording.name(entry.agent)} is not in the queue: nothing to snooze"
             )
-        if entry.elsewhere:
-            raise LookoutError("that agent is in another tmux server: name it with -S or -L")
         self.snoozes.pop(key, None)
         if snoozed:
             self.snoozes[key] = entry.episode

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
+from tmux_lookout.errors import LookoutError
+from tmux_lookout.model import wording
 from tmux_lookout.model.presence import Presence
 from tmux_lookout.model.record import Changes, Entry, Episode, Group, Key, State
 from tmux_lookout.model.times import FULL_PASS
@@ -92,9 +94,16 @@ class Monitor:
     def snooze(self, key: Key, snoozed: bool) -> None:
         self._entries.snooze(key, snoozed)
 
-    def dismiss(self, key: Key) -> None:
-        """Counts an agent as seen, for one that has no pane to be seen in."""
-        self._tracker.mark_seen(key[1], time.time())
+    def mark(self, key: Key, *, is_read: bool) -> None:
+        """Counts an agent of this machine as seen, or makes it `done` again."""
+        entry = self._entries.to_change(key)
+        if is_read:
+            self._tracker.mark_seen(key[1], time.time())
+        elif entry.agent.state in rules.TURN_IS_OVER:
+            self._tracker.mark_unread(key[1], time.time())
+        else:
+            name = wording.name(entry.agent)
+            raise LookoutError(f"{name} is not at its prompt: there is nothing to mark unread")
 
     def first_entries(self) -> Changes:
         """Every agent, with the dialogs that are on screen and what other watchers know."""

@@ -13,6 +13,7 @@ from tmux_lookout.system.secrets import mask
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
+TURN_IS_OVER = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True):
@@ -30,6 +31,8 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     """0 if it was stopped when we found it."""
     seen_at: float = 0.0
     """The user has seen whatever happened to it before this."""
+    unread_at: float = 0.0
+    """When the user marked it unread, if they have not seen it since."""
     adapters_memory: str | None = None
 
 
@@ -61,7 +64,7 @@ def decide(
         cwd=observed.cwd,
         kind=observed.kind,
         state=status.state,
-        group=_group(status, observed.kind, facts.seen_at, timing.watched_since),
+        group=_group(status, observed.kind, facts, timing.watched_since),
         reason=status.reason and mask(status.reason),
         since=None if since is None else datetime.fromtimestamp(int(since), UTC),
         tool=call.tool if call else None,
@@ -108,9 +111,12 @@ def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[S
     return Status(State.STALLED, quiet_since, "quiet", status.call), changes_at
 
 
-def _group(status: Status, kind: Kind | None, seen_at: float, watched_since: float) -> Group:
-    if status.is_users_own or (status.state is State.FAILED and seen_at > (status.since or 0)):
+def _group(status: Status, kind: Kind | None, facts: Facts, watched_since: float) -> Group:
+    if status.is_users_own:
         return Group.IDLE
-    if status.finished_at > max(watched_since, seen_at) and kind is not Kind.HEADLESS:
-        return Group.DONE
-    return usual_group(status.state)
+    if status.state is State.FAILED:
+        is_seen = facts.seen_at > (status.since or 0) and not facts.unread_at
+        return Group.IDLE if is_seen else Group.TROUBLE
+    is_new = status.finished_at > max(watched_since, facts.seen_at) and kind is not Kind.HEADLESS
+    is_unread = facts.unread_at and status.state in TURN_IS_OVER
+    return Group.DONE if is_new or is_unread else usual_group(status.state)

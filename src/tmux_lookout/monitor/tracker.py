@@ -143,7 +143,12 @@ class Tracker:
             status = tracked.observed.status
             # If the clock was set back, what has been seen lies in the future.
             happened_at = max(status.finished_at, status.since or 0, tracked.facts.died_at or 0)
-            tracked.facts.seen_at = max(now, happened_at + 0.001)
+            tracked.facts.seen_at, tracked.facts.unread_at = max(now, happened_at + 0.001), 0.0
+            self._stale.add(pid)
+
+    def mark_unread(self, pid: int, now: float) -> None:
+        if tracked := self._agents.get(pid):
+            tracked.facts.unread_at = now
             self._stale.add(pid)
 
     def settle(self, now: float, presence: Mapping[str, Presence]) -> dict[int, Entry | None]:
@@ -220,6 +225,7 @@ class Tracker:
             tracked.screen = None
         if observed.is_in_turn and is_alive:
             facts.seen_at = min(facts.seen_at, now)  # in case the clock was set back
+            facts.unread_at = 0.0
 
     def _place(self) -> list[int]:
         """Returns the pids whose place has changed."""
@@ -252,7 +258,7 @@ class Tracker:
         elif rules.clears_when_seen(entry.agent):
             # If the clock was set back, it began in the future.
             since = since if began == entry.began else entry.began or now
-            self._unseen[pid] = entry.began, min(since, now)
+            self._unseen[pid] = entry.began, min(max(since, tracked.facts.unread_at), now)
         if now < changes_at < inf:
             self._changes_at[pid] = changes_at
         return entry

@@ -170,8 +170,8 @@ class Watcher:
         try:
             if request.ask in ("snapshot", "stream"):
                 monitor.catch_up()
-            elif request.key and request.ask == "dismiss":
-                monitor.dismiss(request.key)
+            elif request.key and request.ask in ("read", "unread"):
+                monitor.mark(request.key, is_read=request.ask == "read")
             elif request.key:
                 monitor.snooze(request.key, request.ask == "snooze")
         except LookoutError as error:

@@ -43,7 +43,7 @@ class Requests:
         elif navigation.is_asking(self._server, client, request):
             entry = _owner([e for e in entries if ticket_name(e) == request], "that agent has gone")
             if not (entry.agent.pane or entry.agent.host) and entry.agent.state is State.CRASHED:
-                self._monitor.dismiss(entry.key)
+                self._monitor.mark(entry.key, is_read=True)
             jump(self._server, client, entry)
 
 
