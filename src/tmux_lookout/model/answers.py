@@ -1,5 +1,6 @@
-"""The answers that an open dialog takes, the same for every program."""
+"""What an agent asks or last said, and the answers that it takes. The same for every program."""
 
+import contextlib
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
@@ -7,12 +8,21 @@ from msgspec import Struct
 
 from tmux_lookout.errors import Refused
 
+Action = Literal["allow", "deny", "choose", "tick", "say"]
+Accepted = Literal["allow", "deny", "deny_say", "choose", "tick", "say", "send"]
+ShownKind = Literal["command", "edit", "plan", "question", "message", "other"]
+
 
 class Choice(NamedTuple):
-    """The answer that is asked for: `Choice("allow")`, `Choice("deny")` or `Choice("choose", label)`."""
+    """The answer that is asked for."""
 
-    action: Literal["allow", "deny", "choose"]
+    action: Action
     label: str = ""
+    """For `choose`."""
+    text: str = ""
+    """With `deny`, what to do instead. With `say` or `tick`, a question's free answer."""
+    ticks: tuple[str, ...] = ()
+    """For `tick`, the labels of all the boxes that are to end up ticked."""
 
 
 class Option(Struct, frozen=True):
@@ -26,69 +36,145 @@ class Option(Struct, frozen=True):
     allows: Literal["once", "lasting"] | None = None
     """For how long it gives the agent a permission, if it gives one."""
     refusal: str | None = None
-    """Why it cannot be given from outside the pane."""
+    """Why it cannot be chosen from outside the pane."""
+    description: str = ""
+    ticked: bool | None = None
+    """None unless it is a checkbox."""
+    takes_text: bool = False
+    """It is the dialog's text field."""
 
 
-class OpenDialog(Struct, frozen=True, kw_only=True):
-    """A dialog as an adapter has just read it from the pane. It is unmasked, so it is never stored."""
+class Shown(Struct, frozen=True, kw_only=True):
+    """All that an agent asks or last said. It is unmasked, so it is never stored."""
 
-    dialog_id: str
-    """The id that it has in the record."""
+    kind: ShownKind = "other"
+    dialog_id: str = ""
+    """Empty for a message."""
+    tool: str | None = None
     text: str
+    """The command, the path or the question; or, as Markdown, the plan or the message."""
+    description: str = ""
+    """The agent's own words for a command."""
     change: str = ""
-    """What it would write to the file that `text` names."""
-    whole: bool
-    """Whether `text` and `change` are certainly all that it asks."""
-    options: tuple[Option, ...]
-    deny: Option
+    """What it would write to the file that `text` names, as the pane draws it."""
+    diff: str = ""
+    """The same as the hunks of a unified diff."""
+    whole: bool = True
+    """Whether this is certainly all of it."""
+    options: tuple[Option, ...] = ()
+    deny: Option | None = None
+    takes_reason: bool = False
+    """Whether a denial can say what to do instead."""
     obstacle: tuple[str, ...] = ()
-    """If it takes no answer at all just now, the arguments of the `Refused` that says so."""
+    """If it takes no answer or prompt just now, the arguments of the `Refused` that says so."""
+
+    @property
+    def id(self) -> str | None:
+        """What `answer` takes from one who has seen this very text. None for a message."""
+        shown = repr((self.text, self.change, [option.text for option in self.options]))
+        digest = blake2b(shown.encode(), digest_size=8).hexdigest()
+        return f"{self.dialog_id}-{digest}" if self.dialog_id else None
 
     @property
     def shown_id(self) -> str:
-        """An id for one who has seen this very text. It is the record's id, a dash and a digest."""
-        shown = repr((self.text, self.change, [option.text for option in self.options]))
-        return f"{self.dialog_id}-{blake2b(shown.encode(), digest_size=8).hexdigest()}"
+        return self.id or ""
 
-    def option_for(self, choice: Choice, *, is_complete: bool) -> Option:
-        """Finds it by its text, since its place differs between dialogs. Raises Refused.
+    @property
+    def accepts(self) -> tuple[Accepted, ...]:
+        """The kinds of answer that it would take just now."""
+        if not self.dialog_id:
+            return () if self.obstacle else ("send",)
+        tries: dict[Accepted, list[Choice]] = {
+            "allow": [Choice("allow")],
+            "deny": [Choice("deny")],
+            "deny_say": [Choice("deny", text="text")],
+            "choose": [Choice("choose", option.text) for option in self.options],
+            "tick": [Choice("tick", ticks=(option.text,)) for option in self.options],
+            "say": [Choice("say", text="text")],
+        }
+        return tuple(name for name, choices in tries.items() if any(map(self.takes, choices)))
 
-        `is_complete` says whether the one who answers has had all of the dialog's text.
+    def takes(self, choice: Choice) -> bool:
+        with contextlib.suppress(Refused):
+            return bool(self.options_for(choice))
+        return False
+
+    def options_for(self, choice: Choice, *, is_complete: bool = True) -> tuple[Option, ...]:
+        """What that choice picks: one option, or each box to tick. Raises Refused.
+
+        `is_complete` says whether the one who answers has had all of this text.
         """
+        if not self.deny:
+            raise Refused("it shows no dialog", "give it a prompt with `lookout send`")
         if self.obstacle:
             raise Refused(*self.obstacle)
-        offered = ", ".join(f'"{option.label}"' for option in self.options)
-        if choice.action == "deny":
-            found = [self.deny]
-        elif choice.action == "allow":
-            if not (found := [option for option in self.options if option.allows == "once"]):
-                raise Refused(
-                    "no choice allows this just once", f"use --choose with one of {offered}"
-                )
-        else:
-            found = [option for option in self.options if option.label == choice.label]
-            found = found or [o for o in self.options if _plain(o.label) == _plain(choice.label)]
-            if not found:
-                raise Refused("its dialog has no such choice", f"use one of {offered}")
-        if len(found) > 1:
-            raise Refused(f'no key picks "{found[0].label}" alone')
-        if found[0].refusal:
-            raise Refused(found[0].refusal)
-        if found[0].allows and not is_complete:
-            if self.whole:
-                raise Refused(
-                    "part of what it asks is masked or cut", "answer on the board or in its pane"
-                )
+        match choice.action:
+            case "deny":
+                if choice.text and not self.takes_reason:
+                    raise Refused("its dialog takes no reason", "deny it, then use `lookout send`")
+                return (self.deny,)
+            case "say" | "tick":
+                return self._boxes_and_field(choice)
+        option = self._allowing() if choice.action == "allow" else self._labelled(choice.label)
+        if option.refusal:
+            raise Refused(option.refusal)
+        if option.allows and not self.whole:
             raise Refused("the whole of what it asks cannot be read for certain")
-        return found[0]
+        if option.allows and not is_complete:
+            raise Refused(
+                "part of what it asks is masked or cut",
+                "read it with `lookout show`, and use that id",
+            )
+        return (option,)
+
+    def option_for(self, choice: Choice, *, is_complete: bool) -> Option:
+        return self.options_for(choice, is_complete=is_complete)[0]
+
+    def _boxes_and_field(self, choice: Choice) -> tuple[Option, ...]:
+        found = list(dict.fromkeys(map(self._labelled, choice.ticks)))
+        if other := next((o for o in found if o.ticked is None or o.takes_text), None):
+            raise Refused(f'"{other.label}" is no checkbox', "use --choose or --say")
+        if choice.text:
+            fields = [o for o in self.options if o.takes_text and self.kind == "question"]
+            if not fields:
+                raise Refused("its dialog takes no free answer", "--say needs --deny there")
+            found += fields
+        if not found:
+            raise Refused("the answer is empty", "tick a box, or give some text")
+        return tuple(found)
+
+    def _allowing(self) -> Option:
+        if found := [option for option in self.options if option.allows == "once"]:
+            return _only(found)
+        raise Refused("no choice allows this just once", f"use --choose with one of {self._offer}")
+
+    def _labelled(self, label: str) -> Option:
+        """Finds it by its text, since its place differs between dialogs."""
+        for form in (str, _plain):
+            if found := [o for o in self.options if form(label) in (form(o.label), form(o.text))]:
+                return _only(found)
+        raise Refused("its dialog has no such choice", f"use one of {self._offer}")
+
+    @property
+    def _offer(self) -> str:
+        return ", ".join(f'"{option.label}"' for option in self.options)
+
+
+OpenDialog = Shown
 
 
 class Answer(NamedTuple):
-    """A choice, the option that it picks, and the `shown_id` of the dialog that it is meant for."""
+    """A choice, the option that it picks, and the id of the dialog that it is meant for."""
 
     shown_id: str
     choice: Choice
     option: Option
+
+
+def _only(found: list[Option]) -> Option:
+    if len(found) > 1:
+        raise Refused(f'no key picks "{found[0].label}" alone')
+    return found[0]
 
 
 def _plain(label: str) -> str:

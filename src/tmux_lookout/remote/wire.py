@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from tmux_lookout.model.answers import Action
 from tmux_lookout.remote.bounds import bounded
 from tmux_lookout.system.paths import stat_or_none
 
@@ -44,7 +45,7 @@ class Beat(Struct, tag=True):
 class Order(Struct, omit_defaults=True):
     """What the far lookout is asked to do to one of its agents. It replies with a `Result`."""
 
-    ask: Literal["preview", "show", "allow", "deny", "choose"]
+    ask: Literal["preview", "show"] | Action
     pid: int
     dialog_id: str = ""
     label: str = ""
