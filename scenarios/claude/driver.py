@@ -60,7 +60,7 @@ class Stage:
         }
         (box.home / ".claude.json").write_text(json.dumps(settings))
         # In a wrapper and not in tmux's environment, so that they outlast a server's restart.
-        variables = {
+        self.variables = {
             "ANTHROPIC_API_KEY": _KEY,
             "ANTHROPIC_BASE_URL": self.api.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -68,9 +68,14 @@ class Stage:
             "DISABLE_AUTOUPDATER": "1",
             "SHELL": str(box.bin / "bash"),
         }
-        exports = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in variables.items())
-        program = shlex.quote(str(install(version)))
-        wrapper = box.bin / "claude"
+        self.export()
+
+    def export(self, **variables):
+        """Changes the environment of each `claude` from now on. None removes a variable."""
+        self.variables = {k: v for k, v in (self.variables | variables).items() if v is not None}
+        exports = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in self.variables.items())
+        program = shlex.quote(str(install(self.version)))
+        wrapper = self.box.bin / "claude"
         wrapper.write_text(f'#!/bin/sh\n{exports}exec {program} "$@"\n')
         wrapper.chmod(0o755)
 

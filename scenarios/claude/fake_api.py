@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 LATE = 1.0
 """A gap that keeps the call out of the transcript even when the machine is slow."""
-_SCRIPT_NAME = re.compile(r"task-\d+")
+_SCRIPT_NAME = re.compile(r"(?:<teammate-message[^>]*>\s*)?(task-\d+)(?:\s*</teammate-message>)?")
 
 
 @dataclass
@@ -35,6 +35,16 @@ class Refusal:
     status: int
     kind: str
     message: str = "The fake API refuses"
+    headers: dict = field(default_factory=dict)
+
+
+def usage_limit(resets_at):
+    """What a subscription gets once it is used up. `resets_at` is in whole seconds."""
+    headers = dict.fromkeys(("status", "5h-status", "overage-status"), "rejected")
+    headers |= dict.fromkeys(("reset", "5h-reset"), resets_at)
+    headers |= {"representative-claim": "five_hour", "5h-utilization": "1.0"}
+    named = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in headers.items()}
+    return Refusal(429, "rate_limit_error", headers=named)
 
 
 class Hang:
@@ -98,8 +108,8 @@ class FakeApi(ThreadingHTTPServer):
                 continue
             content = message["content"]
             for block in [{"text": content}] if isinstance(content, str) else content:
-                if _SCRIPT_NAME.fullmatch(name := block.get("text", "").strip()):
-                    steps = iter(self._scripts[name])
+                if named := _SCRIPT_NAME.fullmatch(block.get("text", "").strip()):
+                    steps = iter(self._scripts[named[1]])
         step = next(steps, Reply("Done."))
         return step(request) if callable(step) else step
 
@@ -124,14 +134,16 @@ class _Handler(BaseHTTPRequestHandler):
             match self.server.step_for(request):
                 case Hang():
                     self.server.closing.wait()
-                case Refusal(status, kind, message):
+                case Refusal(status, kind, message, headers):
                     error = {"type": kind, "message": message}
-                    self._send_json(status, {"type": "error", "error": error})
+                    self._send_json(status, {"type": "error", "error": error}, headers)
                 case reply:
                     self._stream(reply, request["model"])
 
-    def _send_json(self, status, body):
+    def _send_json(self, status, body, headers=None):
         self.send_response(status)
+        for header in (headers or {}).items():
+            self.send_header(*header)
         self.send_header("content-type", "application/json")
         self.send_header("x-should-retry", "false")
         self.end_headers()

@@ -83,6 +83,19 @@ def test_a_client_that_has_lost_focus_does_not_look(tmux):
     client.shows("○ idle")
 
 
+def test_attaching_just_before_a_turn_ends_is_not_seeing_it_however_late_it_is_heard(tmux):
+    agent = tmux.agent("api", "busy", where=("new-window", "-t", "main:"))
+    tmux.lookout("start")
+    tmux.record(agent.pid, group="working")
+    watcher = tmux.watcher()
+    watcher.suspend()
+    tmux.attach()
+    agent.set("idle")
+    watcher.resume()
+    tmux.record(agent.pid, group="done")
+    outlast_a_stay(tmux, agent.pid)
+
+
 def test_turns_from_before_the_first_start_are_idle(tmux):
     agent = tmux.agent("api", promptedAt=int(time.time() * 1000) - 2000)
     agent.prompt("hello", ago=2)

@@ -49,8 +49,9 @@ class Attention:
                 # tmux moves a client when its pane closes, and a script may move a forgotten one.
                 # It does not time the keys of a control-mode client such as iTerm2.
                 is_in_use = client.is_control or now < client.active_at + LOOKING_FOR
-                is_by_user = is_in_use and (old is None or old.pane in panes)
-                stay = _Stay(client, now, now if is_by_user and self.read_at else 0.0)
+                # Attaching is dated like a key, since we may hear of it after a later event.
+                has_moved = is_in_use and old is not None and old.pane in panes
+                stay = _Stay(client, now, now if has_moved else 0.0)
             stay.client, stay.acted_at = client, max(stay.acted_at, key_at)
             self._stays[pid] = stay
         self._acted_at = {pane: at for pane, at in self._acted_at.items() if pane in panes}
