@@ -3,6 +3,7 @@
 from math import inf
 
 from tmux_lookout.adapters.claude.simulator.steps import (
+    Checkout,
     Script,
     Start,
     command,
@@ -25,6 +26,23 @@ WINDOWS = {
 }
 """The agents by session and window. The first window also has the user's shell."""
 
+_SONNET = "claude-sonnet-5"
+CHECKOUTS = {
+    "api": Checkout("shop", "main", 64_000),
+    "checkout": Checkout("shop", "mobile-form", 112_000, "acceptEdits"),
+    "docs": Checkout("shop", "webhooks", 41_000, "acceptEdits", _SONNET),
+    "search": Checkout("shop", "facet-cache", 86_000, "plan"),
+    "orders": Checkout("shop", "export", 37_000),
+    "emails": Checkout("shop", "french", 52_000, "acceptEdits", _SONNET),
+    "login": Checkout("shop", "sessions", 29_000),
+    "migrate": Checkout("infra", "add-index", 33_000),
+    "terraform": Checkout("infra", "new-subnet", 148_000),
+    "flaky-tests": Checkout("shop", "nightly", 95_000, "auto"),
+    "release": Checkout("shop", "release-2.4", 58_000),
+    "dotfiles": Checkout("dotfiles", model=_SONNET),
+    "blog": Checkout("blog", "draft", model=_SONNET),
+}
+
 SCRIPTS: dict[str, Script] = {
     "api": [
         prompt("Fix the rounding of refunds, then push"),
@@ -45,7 +63,14 @@ SCRIPTS: dict[str, Script] = {
         prompt("Document the new webhooks"),
         command("make html", "build succeeded"),
         Start(minutes_ago=3),
-        reply("Added webhooks.md, with an example for each event."),
+        reply(
+            "Added `docs/webhooks.md`, with an example for each event:\n\n"
+            "| Event | Sent when |\n|---|---|\n"
+            "| `order.paid` | The payment has cleared |\n"
+            "| `order.refunded` | A refund is made, also in part |\n\n"
+            "The retry schedule is **not documented** yet, because staging and production differ.\n\n"
+            "Should I describe the one in production?"
+        ),
     ],
     "search": [
         prompt("Search is slow on big catalogues. Plan a fix"),

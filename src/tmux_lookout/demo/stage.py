@@ -33,7 +33,7 @@ _KEYS = (
     (_DEFAULT_KEYS["next"][0], "next", "next agent that needs you"),
     (_DEFAULT_KEYS["back"][0], "back", "back to where you were"),
     (_DEFAULT_KEYS["pick"][0], "pick", "pick an agent"),
-    (_DEFAULT_KEYS["board"][0], "board", "open the board"),
+    (_DEFAULT_KEYS["board"][0], "board", "read and reply on the board"),
     ("d", "quit", "leave the demo"),
 )
 
@@ -77,7 +77,9 @@ def _set_up() -> Iterator[tuple[ScratchServer, Player]]:
         server.set_options(_options(prefix))
         server.set_watched_since(time.time() - script.WATCHED_FOR_MINUTES * 60)
         agents = {
-            pane.tty: scripted.in_home(home, int(pane.pid), name, script.SCRIPTS[name])
+            pane.tty: scripted.in_home(
+                home, int(pane.pid), name, script.CHECKOUTS[name], script.SCRIPTS[name]
+            )
             for name, pane in _open_panes(server)
         }
         player = undo.enter_context(contextlib.closing(Player(agents)))

@@ -35,6 +35,10 @@ class SimulatedAgent:
             "name": name,
             **fields,
         }
+        self.branch = "HEAD"  # which is what it writes outside a repository
+        self.model = "claude-opus-5-6"
+        self.mode = "default"
+        self.context_tokens = 20_000
         self.path.parent.mkdir(parents=True, exist_ok=True)
 
     @property
@@ -63,7 +67,7 @@ class SimulatedAgent:
             file.truncate()
 
     def prompt(self, text: str, *, ago: float = 0) -> None:
-        self._say("user", text, ago)
+        self._say("user", text, ago, permissionMode=self.mode)
 
     def call(self, tool: str, arguments: dict[str, Any], *, ago: float = 0) -> str:
         call_id = f"toolu_{uuid.uuid4().hex}"
@@ -91,12 +95,20 @@ class SimulatedAgent:
         self, role: str, content: Any, ago: float, stop_reason: str | None = None, **extra: Any
     ) -> None:
         at = datetime.fromtimestamp(time.time() - ago, UTC).isoformat(timespec="milliseconds")
+        message = {"role": role, "content": content, "stop_reason": stop_reason}
+        if role == "assistant":
+            is_error = "isApiErrorMessage" in extra
+            cached = 0 if is_error else self.context_tokens
+            usage = {"input_tokens": 0, "cache_read_input_tokens": cached, "output_tokens": 0}
+            usage["cache_creation_input_tokens"] = 0
+            message |= {"model": "<synthetic>" if is_error else self.model, "usage": usage}
         row = {
-            "message": {"role": role, "content": content, "stop_reason": stop_reason},
+            "message": message,
             "type": role,
             "uuid": str(uuid.uuid4()),
             "timestamp": at.replace("+00:00", "Z"),
             "sessionId": self.fields["sessionId"],
+            "gitBranch": self.branch,
             **extra,
         }
         self.transcript.parent.mkdir(parents=True, exist_ok=True)

@@ -38,8 +38,10 @@ class Dialog(NamedTuple):
         return [*block, BLANK, Line("simulated · esc to cancel", GREY, self.margin)]
 
 
-def input_box(busy_for: float | None) -> Block:
-    box = [RULE, Line("❯"), RULE]
+def input_box(busy_for: float | None, typed: str = "") -> Block:
+    first, *more = typed.split("\n")
+    box = [RULE, Line(first, lead="❯ ") if first else Line("❯")]
+    box += [*(Line(line, lead="  ") for line in more), RULE]
     if busy_for is None:
         return [BLANK, *box, Line("simulated · enter for more work", GREY, "  ")]
     minutes, seconds = divmod(int(busy_for), 60)
@@ -57,7 +59,10 @@ def frame(history: Block, bottom: Block, columns: int, rows: int) -> str:
         above = list(filter(None, above))
     lines = [*above, *below][-rows:]
     lines += [""] * (rows - len(lines))
-    return "\x1b[?25l" + "".join(f"\x1b[{y}H\x1b[K{line}" for y, line in enumerate(lines, 1))
+    # No cursor, and pastes are to be marked.
+    return "\x1b[?25l\x1b[?2004h" + "".join(
+        f"\x1b[{y}H\x1b[K{line}" for y, line in enumerate(lines, 1)
+    )
 
 
 def _laid_out(block: Block, columns: int) -> list[str]:

@@ -27,6 +27,16 @@ class Start(NamedTuple):
     minutes_ago: float = 0
 
 
+class Checkout(NamedTuple):
+    """Where an agent works, and what its transcript says of it."""
+
+    repo: str
+    branch: str = "main"
+    context_tokens: int = 20_000
+    mode: str = "default"
+    model: str = "claude-opus-5-6"
+
+
 Script = list[Step | Start]
 _TOP, _DASHES = RULE._replace(style=screen.ACCENT), RULE._replace(text="╌")
 
@@ -36,7 +46,8 @@ def prompt(text: str, lasts: float = 3) -> Step:
 
 
 def reply(text: str, lasts: float = inf) -> Step:
-    return Step(Line(text, lead="● "), lambda agent, ago: agent.reply(text, ago=ago), lasts, "idle")
+    shown = Line(" ".join(text.split()), lead="● ")
+    return Step(shown, lambda agent, ago: agent.reply(text, ago=ago), lasts, "idle")
 
 
 def rate_limit() -> Step:
@@ -76,7 +87,8 @@ def question(topic: str, text: str, options: tuple[tuple[str, str], ...], lasts:
     labels, hints = zip(*options, strict=True)
     top = [_TOP, Line(f"Ask · {topic}", BOLD, "  "), BLANK, Line(text, lead="  ")]
     dialog = Dialog(top, (*labels, "Type something else"), "  ", hints)
-    asked = [{"question": text, "header": topic}]
+    offered = [{"label": label, "description": hint} for label, hint in options]
+    asked = [{"question": text, "header": topic, "options": offered, "multiSelect": False}]
     step = _call("One thing is for you to decide.", QUESTION_TOOL, lasts, dialog, questions=asked)
     return step._replace(waiting_for="input needed")
 
