@@ -1,7 +1,8 @@
 """See which Claude Code instance waits, for what and since when."""
 
-from tmux_lookout.api import agents, awatch, wait, watch
-from tmux_lookout.errors import AgentGone, LookoutError
+from tmux_lookout.api import agents, answer, awatch, mark, send, show, wait, watch
+from tmux_lookout.errors import AgentGone, LookoutError, Refused
+from tmux_lookout.model.answers import Option, Shown
 from tmux_lookout.model.record import Agent, Dialog, Event, Group, Kind, State
 
 __all__ = [
@@ -12,9 +13,16 @@ __all__ = [
     "Group",
     "Kind",
     "LookoutError",
+    "Option",
+    "Refused",
+    "Shown",
     "State",
     "agents",
+    "answer",
     "awatch",
+    "mark",
+    "send",
+    "show",
     "wait",
     "watch",
 ]

@@ -1,16 +1,29 @@
-"""The Python API. `lookout list`, `watch` and `wait` are thin layers over it."""
+"""The Python API. The commands are thin layers over it."""
 
 import threading
 from collections.abc import AsyncIterator, Generator, Iterable, Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import asdict
 
 from tmux_lookout.errors import AgentGone, LookoutError
 from tmux_lookout.feed import Feed, snapshot
+from tmux_lookout.model.answers import Choice, Shown
 from tmux_lookout.model.lookup import find
-from tmux_lookout.model.record import Agent, Changes, Event, Group, Key, State, in_queue_order
+from tmux_lookout.model.record import (
+    Agent,
+    Changes,
+    Entry,
+    Event,
+    Group,
+    Key,
+    State,
+    in_queue_order,
+)
 from tmux_lookout.system import paths
+
+if TYPE_CHECKING:
+    from tmux_lookout.tmux.server import Server
 
 
 def agents(*, socket: str | None = None) -> list[Agent]:
@@ -65,7 +78,7 @@ def wait(
             if away and away.is_lost and key is None:
                 raise LookoutError(away.message)
             if key is None and agent is not None and not away:
-                key = find(str(agent), feed.entries.values()).key
+                key = find(agent, feed.entries.values()).key
             for entry in in_queue_order(filter(None, changes.values())):
                 is_meant = agent is None or key == entry.key
                 if is_meant and wanted & {entry.agent.state, entry.agent.group}:
@@ -79,6 +92,61 @@ def wait(
     finally:
         timer.cancel()
     raise TimeoutError(f"not {' or '.join(sorted(wanted))} after {timeout:g} s")
+
+
+def show(agent: Agent | int | str, *, socket: str | None = None) -> Shown:
+    """All of what that agent asks or last said, unmasked. Raises Refused if there is nothing."""
+    from tmux_lookout.actions.show import show
+
+    return show(*_locate(agent, socket))
+
+
+def answer(
+    agent: Agent | int | str,
+    dialog: str,
+    *,
+    allow: bool = False,
+    deny: bool = False,
+    choose: str | None = None,
+    tick: str | Iterable[str] = (),
+    say: str | None = None,
+    socket: str | None = None,
+) -> str:
+    """Answers the dialog with that id, and says what was done. Raises Refused if no key was sent.
+
+    Give one of `allow`, `deny`, `choose` and `tick`. `say` goes with `deny` or `tick`, or alone.
+    """
+    from tmux_lookout.actions.answer import answer
+
+    choice = Choice.of(allow, deny, choose, (tick,) if isinstance(tick, str) else (*tick,), say)
+    return answer(*_locate(agent, socket), dialog, choice)
+
+
+def send(
+    agent: Agent | int | str, text: str, *, raw: bool = False, socket: str | None = None
+) -> None:
+    """Gives an agent at its prompt its next prompt. Raises Refused if nothing was typed.
+
+    With `raw`, a leading `/` or `!` and an `@` do what they do when typed.
+    """
+    from tmux_lookout.actions.send import send
+
+    send(*_locate(agent, socket), text, raw=raw)
+
+
+def mark(agent: Agent | int | str, *, read: bool = True, socket: str | None = None) -> None:
+    """Clears that agent's `done`, or with `read=False` sets it."""
+    from tmux_lookout.actions.mark import mark
+
+    server, entry = _locate(agent, socket)
+    mark(server.socket, entry, read=read)
+
+
+def _locate(agent: Agent | int | str, socket: str | None) -> "tuple[Server, Entry]":
+    from tmux_lookout.tmux.server import Server  # like the actions, too slow to import for `list`
+
+    server = Server(paths.tmux_socket(socket))
+    return server, find(agent, snapshot(server.socket))
 
 
 def states_and_groups(names: Iterable[str]) -> set[str]:

@@ -14,3 +14,4 @@ class Refused(LookoutError):
 
     def __init__(self, reason: str, cure: str = "answer in its pane") -> None:
         super().__init__(f"{reason}: {cure}")
+        self.reason, self.cure = reason, cure

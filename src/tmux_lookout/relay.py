@@ -10,10 +10,12 @@ import msgspec
 from tmux_lookout import feed
 from tmux_lookout.actions import jump
 from tmux_lookout.actions.answer import answer
+from tmux_lookout.actions.mark import mark
 from tmux_lookout.actions.preview import preview
+from tmux_lookout.actions.send import send
 from tmux_lookout.actions.show import show
 from tmux_lookout.errors import LookoutError, Refused
-from tmux_lookout.model.answers import Choice
+from tmux_lookout.model.answers import Action, Choice
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.bounds import bounded
@@ -68,8 +70,16 @@ def _carry_out(server: Server, line: bytes) -> str:
         return preview(server, entry)
     if order.ask == "show":
         return msgspec.json.encode(show(server, entry)).decode()
+    if order.ask == "send":
+        send(server, entry, order.text, raw=order.raw)
+        return ""
+    if order.ask == "read" or order.ask == "unread":
+        mark(server.socket, entry, read=order.ask == "read")
+        return ""
+    action: Action = "deny" if order.ask == "deny_say" else order.ask
+    choice = Choice(action, order.label, order.text, order.ticks)
     # Bounded as the user saw it: what was cut on the way does not count as complete.
-    return answer(server, bounded(entry), order.dialog_id, Choice(order.ask, order.label))
+    return answer(server, bounded(entry), order.dialog_id, choice)
 
 
 def _entry(server: Server, pid: int) -> Entry:

@@ -1,19 +1,75 @@
-"""The optional ability to answer a program's dialogs from outside its pane."""
+"""The optional ability to answer a program's dialogs, and to prompt it, from outside its pane."""
 
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
-from tmux_lookout.model.answers import OpenDialog
+from tmux_lookout.model.answers import Choice, Shown
 from tmux_lookout.model.record import Entry
+
+T = TypeVar("T")
+
+
+class Reading(NamedTuple):
+    """A dialog as it is drawn now."""
+
+    shown: Shown
+    fits: bool
+    """False if a larger pane might show more of it."""
+    is_redrawn: bool = True
+    """False while it is still drawn for another width than the pane has."""
+    only_confirms: bool = False
+    """Its first choice submits the one answer that was just given."""
+
+
+class InputBox(NamedTuple):
+    """Where the next prompt is typed."""
+
+    text: str
+    """The part that is in sight. A placeholder or a suggestion does not count."""
+    is_for_prompts: bool = True
+    """False in a mode such as the one for shell commands."""
+    is_redrawn: bool = True
+
+
+class Keyboard(Protocol):
+    """An agent's pane, for as long as one wait lasts. Each method may raise LookoutError."""
+
+    def press(self, key: str) -> None: ...
+
+    def paste(self, pieces: Sequence[str]) -> None: ...
+
+    def until(self, test: Callable[[str, int], T | None]) -> T:
+        """Waits for a true result of `test(screen, columns)`."""
 
 
 class Answering(Protocol):
-    """What `lookout answer` and the board ask of an adapter. The guards and the keys are theirs."""
+    """What `show`, `answer` and `send` ask of an adapter. The guards and the last key are theirs."""
 
     drops_keys_for: float
     """The seconds for which the program ignores keys after it has drawn a dialog."""
+    rows_for_lines: int
+    """The least height of a pane in which its input box takes and shows several lines."""
 
     def current_wait(self, entry: Entry) -> object | None:
         """A value that stays equal as long as this wait lasts. None if the agent does not wait."""
 
-    def read(self, entry: Entry, screen: str, columns: int) -> OpenDialog | None:
+    def read(self, entry: Entry, screen: str, columns: int) -> Reading | None:
         """The dialog that the agent waits on now, given the text and the width of its pane."""
+
+    def prepare(self, keyboard: Keyboard, shown: Shown, choice: Choice) -> str:
+        """Moves, ticks and types as the answer needs. Returns the key that then gives it."""
+
+    def current_rest(self, entry: Entry) -> object | None:
+        """A value that stays equal while the agent waits for a prompt. None if it does not."""
+
+    def has_gone_on(self, entry: Entry, since: float) -> bool | None:
+        """Whether its conversation has grown since that time. None if there is no telling."""
+
+    def last_message(self, entry: Entry) -> str:
+        """What it said last, as Markdown."""
+
+    def input_box(self, screen: str, columns: int) -> InputBox | None:
+        """The box at the bottom of a screen that has its colour sequences."""
+
+    def pastes_for(self, entry: Entry, text: str, *, raw: bool) -> list[str]:
+        """What to paste so that the program takes `text` as mere text, or with `raw` as if typed."""

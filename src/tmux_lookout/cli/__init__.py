@@ -13,8 +13,8 @@ from tmux_lookout.errors import AgentGone, LookoutError
 from tmux_lookout.system import paths
 
 EXIT_FAILED, EXIT_GONE, EXIT_TIMED_OUT = 1, 3, 124
-_COMMANDS = """start stop list board demo jump snooze answer watch wait state-files schema
-    restore doctor completion python relay"""
+_COMMANDS = """start stop list board demo jump show answer send mark snooze watch wait
+    state-files schema restore doctor completion python relay"""
 
 
 def _server_options(function: Callable[..., Any]) -> Callable[..., Any]:

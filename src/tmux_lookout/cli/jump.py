@@ -14,7 +14,8 @@ from tmux_lookout.tmux.server import Server
 def command(socket: str, agent: str | None) -> None:
     """Go to AGENT, or to the head of the queue.
 
-    AGENT is a pid, a %pane, a name, or the start of a session id.
+    AGENT is a pid, a %pane, a name or a part of one, a branch, a folder, a repository, or the start
+    of a session id.
     """
     entries = feed.snapshot(socket)
     head = next((each for each in entries if each.is_next_stop), None)

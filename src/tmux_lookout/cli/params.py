@@ -1,6 +1,8 @@
 """Kinds of argument that several commands take."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from typing import Any
 
@@ -10,6 +12,7 @@ from tmux_lookout import feed
 from tmux_lookout.api import states_and_groups
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.system import paths
+from tmux_lookout.system.invisible import reveal
 
 
 def _complete_agent(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
@@ -21,6 +24,20 @@ def _complete_agent(context: click.Context, _: click.Parameter, typed: str) -> l
 
 def agent_argument(*, required: bool) -> Callable[..., Any]:
     return click.argument("agent", required=required, shell_complete=_complete_agent)
+
+
+@contextlib.contextmanager
+def text_of(given: str | None) -> Iterator[str | None]:
+    """The text, or for `-` all of stdin. That cannot be given again, so it is printed on a failure."""
+    if given != "-":
+        yield given
+        return
+    text = sys.stdin.buffer.read().decode(errors="replace")
+    try:
+        yield text
+    except LookoutError:
+        click.echo(reveal(text) if sys.stdout.isatty() else text, nl=False, color=True)
+        raise
 
 
 def states_option(*names: str, among: Iterable[StrEnum], **settings: Any) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ from tmux_lookout.errors import Refused
 Action = Literal["allow", "deny", "choose", "tick", "say"]
 Accepted = Literal["allow", "deny", "deny_say", "choose", "tick", "say", "send"]
 ShownKind = Literal["command", "edit", "plan", "question", "message", "other"]
+_USE_SHOW = "read it with `lookout show`, and use that id"
 
 
 class Choice(NamedTuple):
@@ -23,6 +24,30 @@ class Choice(NamedTuple):
     """With `deny`, what to do instead. With `say` or `tick`, a question's free answer."""
     ticks: tuple[str, ...] = ()
     """For `tick`, the labels of all the boxes that are to end up ticked."""
+
+    @classmethod
+    def of(
+        cls, allow: bool, deny: bool, label: str | None, ticks: tuple[str, ...], text: str | None
+    ) -> "Choice":
+        """From the options of `answer`. Raises ValueError if they do not go together."""
+        given: dict[Action, object] = {
+            "allow": allow,
+            "deny": deny,
+            "choose": label is not None,
+            "tick": ticks,
+        }
+        actions: list[Action] = [name for name, is_given in given.items() if is_given] or ["say"]
+        if actions[1:] or (actions[0] == "say" and text is None):
+            raise ValueError("give one of allow, deny, choose, tick and say")
+        if text is not None and actions[0] in ("allow", "choose"):
+            raise ValueError("say goes with deny or tick, or alone")
+        if text is not None and not text.strip():
+            raise ValueError("say needs some text")
+        return cls(actions[0], label or "", text or "", ticks)
+
+    @property
+    def needs_several_keys(self) -> bool:
+        return bool(self.text or self.ticks)
 
 
 class Option(Struct, frozen=True):
@@ -63,8 +88,8 @@ class Shown(Struct, frozen=True, kw_only=True):
     """Whether this is certainly all of it."""
     options: tuple[Option, ...] = ()
     deny: Option | None = None
-    takes_reason: bool = False
-    """Whether a denial can say what to do instead."""
+    has_reason_field: bool = False
+    """Whether the dialog itself takes the reason for a denial. Otherwise that is the next prompt."""
     obstacle: tuple[str, ...] = ()
     """If it takes no answer or prompt just now, the arguments of the `Refused` that says so."""
 
@@ -78,6 +103,11 @@ class Shown(Struct, frozen=True, kw_only=True):
     @property
     def shown_id(self) -> str:
         return self.id or ""
+
+    @property
+    def why_not(self) -> str | None:
+        """The obstacle in one line."""
+        return str(Refused(*self.obstacle)) if self.obstacle else None
 
     @property
     def accepts(self) -> tuple[Accepted, ...]:
@@ -110,8 +140,6 @@ class Shown(Struct, frozen=True, kw_only=True):
             raise Refused(*self.obstacle)
         match choice.action:
             case "deny":
-                if choice.text and not self.takes_reason:
-                    raise Refused("its dialog takes no reason", "deny it, then use `lookout send`")
                 return (self.deny,)
             case "say" | "tick":
                 return self._boxes_and_field(choice)
@@ -119,11 +147,12 @@ class Shown(Struct, frozen=True, kw_only=True):
         if option.refusal:
             raise Refused(option.refusal)
         if option.allows and not self.whole:
-            raise Refused("the whole of what it asks cannot be read for certain")
+            cure = "answer in its pane" if is_complete else _USE_SHOW
+            raise Refused("the whole of what it asks cannot be read for certain", cure)
         if option.allows and not is_complete:
             raise Refused(
                 "part of what it asks is masked or cut",
-                "read it with `lookout show`, and use that id",
+                _USE_SHOW,
             )
         return (option,)
 

@@ -1,6 +1,7 @@
 """A tool call in words."""
 
 import re
+import unicodedata
 from functools import cached_property
 
 from msgspec import Struct
@@ -32,6 +33,8 @@ class Call(Struct, frozen=True, dict=True):
     raw_description: str = ""
     has_title: bool = False
     """Whether the first line of the text sums it up."""
+    has_signs: bool = False
+    """Whether the lines of `raw_change` have a `+`, a `-` or a space after their number."""
 
     @cached_property
     def ink(self) -> str:
@@ -85,3 +88,9 @@ def make_call(
 
 def ink(text: str) -> str:
     return "".join(text.split())
+
+
+def legible(text: str, also: str = "") -> str:
+    """The ink that every terminal draws alike: letters, digits and ASCII's signs."""
+    composed = unicodedata.normalize("NFC", ink(text))
+    return "".join(c for c in composed if c.isascii() or c.isalnum() or c in also)

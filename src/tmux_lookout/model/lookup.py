@@ -1,29 +1,63 @@
 """Finds the agent that a user means."""
 
 from collections.abc import Callable, Collection
+from pathlib import PurePath
 
 from tmux_lookout.errors import LookoutError
-from tmux_lookout.model.record import Entry
+from tmux_lookout.model import wording
+from tmux_lookout.model.record import Agent, Entry
+from tmux_lookout.system.text import cut
+
+_MOST_LISTED = 10
+_LEAST_OF_SESSION_ID = 8
 
 
-def find(wanted: str, entries: Collection[Entry]) -> Entry:
-    """`wanted` is a pid, a %pane, a name, or the start of a session id; after `host:` if far."""
-    wanted = wanted.strip()
+def find(wanted: Agent | int | str, entries: Collection[Entry]) -> Entry:
+    """Tries each of `_WAYS` in turn. A far agent is named after `host:`."""
+    if isinstance(wanted, Agent):
+        wanted = _host_prefix(wanted) + str(wanted.pid)
+    wanted = str(wanted).strip()
     candidates = [
-        (entry, wanted.removeprefix(f"{host}:") if host else wanted)
+        (entry, wanted.removeprefix(prefix))
         for entry in entries
-        if not (host := entry.agent.host) or wanted.startswith(f"{host}:")
+        if wanted.startswith(prefix := _host_prefix(entry.agent))
     ]
     for means in _WAYS:
         found = [entry for entry, word in candidates if word and means(entry, word)]
         if len(found) == 1:
             return found[0]
         if found:
-            pids = ", ".join(str(pid) for pid in sorted(entry.agent.pid for entry in found)[:10])
+            agents = sorted((entry.agent for entry in found), key=lambda agent: agent.pid)
+            listed = [*map(_describe, agents[:_MOST_LISTED]), *["…"] * (len(found) > _MOST_LISTED)]
             raise LookoutError(
-                f"{len(found)} agents match {wanted!r}: name one by its pid ({pids})"
+                f"{len(found)} agents match {wanted!r}: name one by its pid: {', '.join(listed)}"
             )
     raise LookoutError(f"no agent matches {wanted!r}: see lookout list")
+
+
+def _host_prefix(agent: Agent) -> str:
+    return f"{agent.host}:" if agent.host else ""
+
+
+def _describe(agent: Agent) -> str:
+    about = " on ".join(cut(part, 40) for part in (wording.name(agent), agent.branch) if part)
+    return f"{_host_prefix(agent)}{agent.pid} ({about})"
+
+
+def _is_among(word: str, *names: str | None) -> bool:
+    return word.casefold() in (name.casefold() for name in names if name)
+
+
+def _is_part(entry: Entry, word: str) -> bool:
+    # The pid or the pane of an agent that has gone must not select another.
+    is_number = word.removeprefix("%").isdecimal()
+    names = (entry.agent.name or "", *entry.former_names)
+    is_part = any(word.casefold() in name.casefold() for name in names)
+    return not is_number and (is_part or _starts_session_id(entry, word))
+
+
+def _starts_session_id(entry: Entry, word: str) -> bool:
+    return (entry.agent.session_id or "").startswith(word.lower())
 
 
 _WAYS: tuple[Callable[[Entry, str], bool], ...] = (
@@ -31,6 +65,11 @@ _WAYS: tuple[Callable[[Entry, str], bool], ...] = (
     lambda entry, word: entry.owns_pane and word == entry.agent.pane,
     lambda entry, word: word == entry.agent.name,
     lambda entry, word: entry.owns_pane and word == entry.agent.target,
-    lambda entry, word: word.casefold() == (entry.agent.name or "").casefold(),
-    lambda entry, word: (entry.agent.session_id or "").startswith(word.lower()),
+    lambda entry, word: _is_among(word, entry.agent.name),
+    lambda entry, word: _is_among(word, *entry.former_names),
+    lambda entry, word: _is_among(word, entry.agent.branch, PurePath(entry.agent.cwd or "").name),
+    lambda entry, word: _is_among(word, entry.agent.repo),
+    lambda entry, word: len(word) >= _LEAST_OF_SESSION_ID and _starts_session_id(entry, word),
+    _is_part,
+    _starts_session_id,
 )

@@ -2,12 +2,12 @@
 
 import contextlib
 import threading
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 
 from tmux_lookout.errors import LookoutError, Refused
-from tmux_lookout.model.answers import Choice, OpenDialog
+from tmux_lookout.model.answers import Choice, Shown
 from tmux_lookout.model.record import Entry
 from tmux_lookout.remote import wire
 from tmux_lookout.remote.ssh import UPGRADE, Channel, Host, Lost
@@ -42,9 +42,9 @@ def preview(server: Server, entry: Entry) -> str:
     return _read(server, entry, "preview")
 
 
-def show(server: Server, entry: Entry) -> OpenDialog:
+def show(server: Server, entry: Entry) -> Shown:
     try:
-        return msgspec.json.decode(_read(server, entry, "show"), type=OpenDialog)
+        return msgspec.json.decode(_read(server, entry, "show"), type=Shown)
     except msgspec.DecodeError as error:
         raise LookoutError(f"{entry.agent.host} sent no dialog: {UPGRADE}") from error
 
@@ -65,13 +65,31 @@ def _read(server: Server, entry: Entry, what: Literal["preview", "show"]) -> str
 
 
 def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
+    ask: Final = "deny_say" if choice.action == "deny" and choice.text else choice.action
+    order = wire.Order(ask, entry.agent.pid, dialog_id, choice.label, choice.text, choice.ticks)
+    try:
+        return _act(server, entry, order)
+    finally:  # its far end remembers what it has shown
+        with _spare_lock:
+            if channel := _spare_channels.pop(_host_of(server, entry), None):
+                channel.close()
+
+
+def send(server: Server, entry: Entry, text: str, *, raw: bool) -> None:
+    _act(server, entry, wire.Order("send", entry.agent.pid, text=text, raw=raw))
+
+
+def mark(server: Server, entry: Entry, *, read: bool) -> None:
+    _act(server, entry, wire.Order("read" if read else "unread", entry.agent.pid))
+
+
+def _act(server: Server, entry: Entry, order: wire.Order) -> str:
     host = _host_of(server, entry)
     is_sent = False
     try:
         with contextlib.closing(Channel(host, "calls")) as channel:
             channel.receive()  # its hello: a link that fails before it has certainly sent no key
             is_sent = True
-            order = wire.Order(choice.action, entry.agent.pid, dialog_id, choice.label)
             return _text_of(_send(channel, order))
     except Lost as error:
         if is_sent:

@@ -45,10 +45,14 @@ class Beat(Struct, tag=True):
 class Order(Struct, omit_defaults=True):
     """What the far lookout is asked to do to one of its agents. It replies with a `Result`."""
 
-    ask: Literal["preview", "show"] | Action
+    ask: Literal["preview", "show", "send", "read", "unread", "deny_say"] | Action
+    """`deny_say` has its own name so that an older lookout cannot deny and drop the text."""
     pid: int
     dialog_id: str = ""
     label: str = ""
+    text: str = ""
+    ticks: tuple[str, ...] = ()
+    raw: bool = False
 
 
 class Result(Struct, tag=True):

@@ -1,8 +1,11 @@
 """Reads panes, and sends them keys."""
 
+import contextlib
+import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from tmux_lookout.tmux.server import Command, Server
+from tmux_lookout.tmux.server import Command, Server, TmuxError
 
 _OBSTACLES = {
     "pane_in_mode": ("its pane is in copy mode", "leave that first"),
@@ -11,7 +14,9 @@ _OBSTACLES = {
     "pane_dead": ("its pane's program has ended", "close the pane"),
 }
 _OBSTACLE_NAMES = "".join(f"#{{?{name},{name} ,}}" for name in _OBSTACLES)
-_ABOUT = "#{pane_tty} #{pane_pid} #{pane_width} #{cursor_x} #{cursor_y} #{alternate_on} "
+_ABOUT = (
+    "#{pane_tty} #{pane_pid} #{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{alternate_on} "
+)
 
 
 class Obstacle(NamedTuple):
@@ -28,6 +33,7 @@ class View(NamedTuple):
     tty: str
     pid: int
     columns: int
+    rows: int
     cursor_x: int
     cursor_y: int
     on_alternate_screen: bool
@@ -40,21 +46,36 @@ def capture(server: Server, *panes: str, colours: bool = False) -> list[str]:
     return ["\n".join(lines) for lines in answers]
 
 
-def view(server: Server, pane: str) -> View:
+def view(server: Server, pane: str, *, colours: bool = False) -> View:
     lines, (about,) = server.ask(
-        ("capture-pane", "-p", "-t", pane),
+        ("capture-pane", "-ep" if colours else "-p", "-t", pane),
         ("display-message", "-p", "-t", pane, _ABOUT + _OBSTACLE_NAMES),
     )
-    tty, *numbers, obstacles = about.split(" ", 6)
-    pid, columns, x, y, alternate = (int(number or 0) for number in numbers)
-    return View(lines, tty, pid, columns, x, y, bool(alternate), _first_obstacle(obstacles))
+    tty, *numbers, obstacles = about.split(" ", 7)
+    pid, columns, rows, x, y, alternate = (int(number or 0) for number in numbers)
+    return View(lines, tty, pid, columns, rows, x, y, bool(alternate), _first_obstacle(obstacles))
 
 
 def send_key(server: Server, pane: str, key: str) -> Obstacle | None:
     """Sends the key unless there is an obstacle. tmux tests and sends in one step."""
-    tell, send = f"display -p -t {pane} '{_OBSTACLE_NAMES}'", f"send-keys -t {pane} {key}"
-    said = server.run(("if-shell", "-F", "-t", pane, _OBSTACLE_NAMES, tell, send))
-    return _first_obstacle("".join(said))
+    return _first_obstacle("".join(server.run(_if_clear(pane, f"send-keys -t {pane} {key}"))))
+
+
+def paste(server: Server, pane: str, pieces: Sequence[str]) -> Obstacle | None:
+    """Like `send_key`, with a paste for each piece. Each must be under 14 kB."""
+    buffer = f"lookout-{os.urandom(4).hex()}"
+    give = _if_clear(pane, f"paste-buffer -dpr -b {buffer} -t {pane}")
+    commands = (c for piece in pieces for c in (("set-buffer", "-b", buffer, "--", piece), give))
+    try:
+        return _first_obstacle("".join(server.run(*commands)))
+    finally:
+        with contextlib.suppress(TmuxError):  # it is left only if the last paste was not made
+            server.run(("delete-buffer", "-b", buffer))
+
+
+def _if_clear(pane: str, command: str) -> Command:
+    tell = f"display -p -t {pane} '{_OBSTACLE_NAMES}'"
+    return ("if-shell", "-F", "-t", pane, _OBSTACLE_NAMES, tell, command)
 
 
 def _first_obstacle(names: str) -> Obstacle | None:

@@ -55,7 +55,7 @@ def test_other_dialogs(recorded, name, tool, summary, whole):
 def test_the_choices_of_a_wizard(recorded):
     assert recorded("review").choices.labels == ("Submit answers", "Cancel")
     choices = recorded("checkboxes").choices
-    assert (choices.labels[:2], choices.are_checkboxes) == (("Alpha", "Beta"), True)
+    assert (choices.labels[:2], choices.ticks[1]) == (("Alpha", "Beta"), False)
 
 
 def test_text_in_the_input_box_blocks_the_dialog():

@@ -1,14 +1,17 @@
-"""Which key gives which answer in Claude Code's dialogs."""
+"""What Claude Code's dialogs offer, and whether it is ready for an answer or a prompt."""
 
-import functools
 from pathlib import Path
 
 import psutil
 
-from tmux_lookout.adapters.claude import pending, pidfile
-from tmux_lookout.adapters.claude.dialog import Screen, dialog_id, read_screen
-from tmux_lookout.adapters.claude.transcript import Transcript
-from tmux_lookout.model.answers import OpenDialog, Option
+from tmux_lookout.adapters.answering import Reading
+from tmux_lookout.adapters.claude import details, fields, pending, pidfile, prompting
+from tmux_lookout.adapters.claude.conversation import Turn
+from tmux_lookout.adapters.claude.dialog import REVIEW, Screen, dialog_id, read_screen
+from tmux_lookout.adapters.claude.permission import unified_diff
+from tmux_lookout.adapters.claude.summary import COMMAND_TOOLS, WRITING_TOOLS
+from tmux_lookout.adapters.claude.transcript import Activity, Transcript
+from tmux_lookout.model.answers import Option, Shown, ShownKind
 from tmux_lookout.model.call import Call
 from tmux_lookout.model.record import Entry, State
 from tmux_lookout.system.invisible import reveal
@@ -19,7 +22,6 @@ _ALLOW_ONCE = {
     State.AWAITING_PERMISSION: "Yes",
     State.AWAITING_PLAN_APPROVAL: "Yes, manually approve edits",
 }
-_REVIEW = ("Submit answers", "Cancel")
 _CHAT = "Chat about this"
 _HIGHEST_DIGIT = 9
 
@@ -28,38 +30,91 @@ class ClaudeAnswering:
     """See `adapters.answering.Answering`."""
 
     drops_keys_for = 0.4
+    rows_for_lines = 12
+    prepare = staticmethod(fields.prepare)
+    input_box = staticmethod(prompting.input_box)
+    last_message = staticmethod(details.last_message)
 
     def current_wait(self, entry: Entry) -> tuple[str, float | None] | None:
-        try:
-            process = Process(entry.agent.pid)
-            file = pidfile.read(pidfile.path_of(entry.config_dir or "", process.pid))
-        except (psutil.Error, FileNotFoundError, pidfile.Unreadable):
-            return None
-        is_running = process.condition(may_be_reused=False) is Condition.RUNNING
-        return (
-            (process.identity, file.status_at) if is_running and file.status == "waiting" else None
-        )
+        process, file = _status(entry)
+        return (process, file.status_at) if file.status == "waiting" else None
 
-    def read(self, entry: Entry, screen: str, columns: int) -> OpenDialog | None:
+    def current_rest(self, entry: Entry) -> object | None:
+        process, file = _status(entry)
+        if file.status in ("idle", "shell"):
+            return process, file.status_at
+        # The file stays busy beside a team or a subagent.
+        main = activity.main if file.status == "busy" and (activity := _activity(entry)) else None
+        if main and main.turn is not Turn.OPEN and main.ended_at > (file.status_at or 0):
+            return process, file.status_at, main.ended_at
+        return None
+
+    def has_gone_on(self, entry: Entry, since: float) -> bool | None:
+        activity = _activity(entry)
+        return activity.main.progress_at >= since if activity else None
+
+    def pastes_for(self, entry: Entry, text: str, *, raw: bool) -> list[str]:
+        return prompting.pastes_for(text, entry.agent.cwd, raw=raw)
+
+    def read(self, entry: Entry, screen: str, columns: int) -> Reading | None:
         drawn, wait = read_screen(screen, columns), self.current_wait(entry)
-        if drawn is None or wait is None:
+        if drawn is None or (wait is None and entry.agent.source != "screen"):
             return None
-        agent = entry.agent
-        activity = Transcript(
-            Path(entry.config_dir or ""), agent.session_id or "", agent.cwd
-        ).read()
-        call = pending.from_screen(drawn, activity, None)
+        call = pending.from_screen(drawn, _activity(entry), None)
+        kind = _kind(drawn, call)
+        source = details.plan_source(entry, drawn.call.raw_text) if kind == "plan" else None
+        # The transcript's plan need only share its title with the one that is drawn.
+        text, is_whole = call.raw_text, call.whole
+        if kind == "plan":
+            text, is_whole = source or drawn.call.raw_text, drawn.call.whole
+        elif kind == "edit":  # so that the id stays when the transcript gets the full path
+            text = drawn.call.raw_text or text
         options = tuple(_option(drawn, call, index) for index in range(len(drawn.choices.labels)))
-        no = (o for o in options if o.label == "No" and drawn.state is State.AWAITING_PERMISSION)
-        return OpenDialog(
-            dialog_id=dialog_id(*wait, drawn),
-            text=reveal(call.raw_text),
+        no = [o for o in options if o.label == "No" and drawn.state is State.AWAITING_PERMISSION]
+        shown = Shown(
+            kind=kind,
+            dialog_id=dialog_id(*wait or (entry.process or "", entry.began), drawn),
+            tool=call.tool,
+            text=reveal(text),
+            description=reveal(call.raw_description),
             change=reveal(call.raw_change),
-            whole=call.whole,
+            diff=reveal(unified_diff(call)),
+            whole=is_whole,
             options=options,
-            deny=next(no, Option("Esc", "Esc", "Escape")),
+            deny=no[0] if no else Option("Esc", "Esc", "Escape"),
+            has_reason_field=drawn.typed_number is None and (bool(no) or kind == "plan"),
             obstacle=_obstacle(drawn),
         )
+        choices = drawn.choices
+        is_form = not choices.labels
+        fits = is_form or (is_whole and not choices.is_cut and not choices.is_cramped)
+        return Reading(shown, fits, drawn.columns in (None, columns), drawn.only_confirms)
+
+
+def _status(entry: Entry) -> tuple[str, pidfile.PidFile]:
+    """The process's identity and its pid file, which is empty unless it is running."""
+    try:
+        process = Process(entry.agent.pid)
+        file = pidfile.read(pidfile.path_of(entry.config_dir or "", process.pid))
+    except (psutil.Error, FileNotFoundError, pidfile.Unreadable):
+        return "", pidfile.PidFile()
+    is_running = process.condition(may_be_reused=False) is Condition.RUNNING
+    return process.identity, file if is_running else pidfile.PidFile()
+
+
+def _activity(entry: Entry) -> Activity | None:
+    agent = entry.agent
+    return Transcript(Path(entry.config_dir or ""), agent.session_id or "", agent.cwd).read()
+
+
+def _kind(screen: Screen, call: Call) -> ShownKind:
+    if screen.state is State.AWAITING_PLAN_APPROVAL:
+        return "plan"
+    if screen.state is State.AWAITING_USER_QUESTION:
+        return "question"
+    if call.tool in COMMAND_TOOLS:
+        return "command"
+    return "edit" if call.tool in WRITING_TOOLS else "other"
 
 
 def _obstacle(screen: Screen) -> tuple[str, ...]:
@@ -67,25 +122,37 @@ def _obstacle(screen: Screen) -> tuple[str, ...]:
         return "there is text in its input box", "send or clear that first"
     if screen.choices.cursor is None:
         return ("its dialog is a form",)
-    if _takes_text(screen, screen.choices.cursor):
+    if screen.typed_number or _takes_text(screen, screen.choices.cursor):
         return ("someone is writing an answer in its dialog",)
     return ()
 
 
 def _option(screen: Screen, call: Call, index: int) -> Option:
-    drawn = screen.choices.labels[index]
-    label = call.mask_aside(drawn)
-    option = functools.partial(Option, label, reveal(drawn), str(index + 1))
+    choices = screen.choices
+    drawn, is_field = choices.labels[index], _takes_text(screen, index)
+    label, description = call.mask_aside(drawn), "".join(choices.descriptions[index : index + 1])
+    # In screen-reader mode, lookout does not type in a field.
+    is_usable = not is_field or screen.typed_number is None
+    refusal = None
     if index >= _HIGHEST_DIGIT:
-        return option(refusal=f'no key picks "{label}" alone')
-    if screen.choices.are_checkboxes:
-        return option(refusal="its question takes several answers")
-    if _takes_text(screen, index):
-        return option(refusal=f'"{label}" asks for text')
+        refusal = f'no key picks "{label}" alone'
+    elif is_field:
+        refusal = f'"{label}" asks for text'
+    elif choices.ticks:
+        refusal = "its question takes several answers"
     # A wording that is new to lookout counts as lasting.
-    if screen.state in _ALLOW_ONCE and label.partition(",")[0] != "No":
-        return option("once" if label == _ALLOW_ONCE[screen.state] else "lasting")
-    return option()
+    allows = screen.state in _ALLOW_ONCE and label.partition(",")[0] != "No" and not is_field
+    is_once = label == _ALLOW_ONCE.get(screen.state)
+    return Option(
+        label,
+        reveal(drawn),
+        str(index + 1),
+        allows=("once" if is_once else "lasting") if allows else None,
+        refusal=refusal,
+        description="" if is_field else reveal(description),
+        ticked=choices.ticks[index] if choices.ticks and drawn != _CHAT and is_usable else None,
+        takes_text=is_field and is_usable,
+    )
 
 
 def _takes_text(screen: Screen, index: int) -> bool:
@@ -95,9 +162,10 @@ def _takes_text(screen: Screen, index: int) -> bool:
     """
     labels = screen.choices.labels
     if screen.state is State.AWAITING_USER_QUESTION:
-        return labels != _REVIEW and index == len(labels) - (2 if labels[-1] == _CHAT else 1)
+        is_last = index == len(labels) - (2 if labels[-1] == _CHAT else 1)
+        return labels != REVIEW and is_last and not screen.choices.is_cut
     if screen.state is State.AWAITING_PLAN_APPROVAL:
-        return index == len(labels) - 1 or not labels[index].startswith("Yes")
+        return 1 < index == len(labels) - 1 or not labels[index].startswith("Yes")
     # Tab turns "Yes" or "No" into a field that starts with that word.
     word, comma, _ = labels[index].partition(",")
     return (

@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tmux_lookout.adapters.claude import screen_reader
 from tmux_lookout.adapters.claude.permission import read_call
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, describe
 from tmux_lookout.adapters.claude.wrapping import as_prose, mend, was_wrapped
@@ -14,6 +15,7 @@ from tmux_lookout.model.call import Call, ink
 from tmux_lookout.model.record import State
 from tmux_lookout.system.text import CUT
 
+REVIEW = ("Submit answers", "Cancel")
 # The conversation above a dialog is indented, so nothing in it can draw a rule from column 0.
 _EDGE = re.compile("─{8,}")
 _DASHES = re.compile("╌{8,}")
@@ -21,6 +23,7 @@ _PLAN_EDGE = re.compile(" {0,2}[─▔]{8,}.*")
 _PLAN_DASHES = re.compile(" {0,2}╌{8,}")
 _FIRST_CHOICE = re.compile(r"( {0,3}❯ | {2,5})1\. ")
 _CHECKBOX = re.compile(r"\[.\] ")
+_MORE_CHOICES = re.compile(r" {0,3}(?:↓ \d|\+\d+ more option)")
 _QUEUE_PLACE = re.compile(r"\s+(\d{1,4}) of \d{1,4}$")
 _QUESTION_TABS = re.compile(r" {0,2}(?:Ask(?: ·|  |$)|←|[☐☒] )")
 _MCP_FORM = re.compile(r" {1,2}MCP server\s+[^\n]{1,200}\s+requests\s+your\s+input")
@@ -38,7 +41,14 @@ class Choices(Struct, frozen=True):
     labels: tuple[str, ...] = ()
     """In the order of their numbers, from 1. Unmasked."""
     cursor: int | None = None
-    are_checkboxes: bool = False
+    ticks: tuple[bool, ...] = ()
+    """Empty unless they are checkboxes."""
+    descriptions: tuple[str, ...] = ()
+    """Empty unless they answer a question."""
+    is_cut: bool = False
+    """Some of them are out of sight."""
+    is_cramped: bool = False
+    """A label may have been taken for its description, or the reverse."""
 
 
 class Screen(Struct, frozen=True, kw_only=True):
@@ -54,6 +64,12 @@ class Screen(Struct, frozen=True, kw_only=True):
     """If the start of the argument is out of sight, the ink of what shows of it."""
     is_blocked: bool = False
     """Text in the input box takes the keys."""
+    columns: int | None = None
+    """The width that it was drawn for, if a rule shows that."""
+    only_confirms: bool = False
+    """It asks whether to submit the answer to a lone question."""
+    typed_number: str | None = None
+    """In screen-reader mode, where a choice's number is typed and then sent, what has been typed."""
 
 
 def read_screen(text: str, columns: int) -> Screen | None:
@@ -65,7 +81,11 @@ def read_screen(text: str, columns: int) -> Screen | None:
     is_blocked = hint is not None and not any(map(_FIRST_CHOICE.match, lines[hint:]))
     if is_blocked:
         lines = lines[:hint]
-    screen = _read_form(lines, columns) or _read_menu(lines, columns, needs_cursor=not is_blocked)
+    screen = (
+        _read_spoken(lines, columns)
+        or _read_form(lines, columns)
+        or _read_menu(lines, columns, needs_cursor=not is_blocked)
+    )
     return screen and replace(screen, is_blocked=is_blocked)
 
 
@@ -81,7 +101,7 @@ def _read_menu(lines: list[str], columns: int, *, needs_cursor: bool) -> Screen 
             continue
         indent = len(match[1])
         items, cursor, footer = _split_choices(lines[first:], indent)
-        if len(items) < 2:
+        if len(items) < 2 and cursor is None:
             continue
         if not _is_footer(footer) or (needs_cursor and cursor is None):
             return None
@@ -89,13 +109,17 @@ def _read_menu(lines: list[str], columns: int, *, needs_cursor: bool) -> Screen 
         edge = _last(above, _EDGE)
         body = above if edge is None else above[edge + 1 :]
         if edge is not None:
-            columns = min(columns, len(above[edge]))
+            columns = len(above[edge])  # the pane may have changed its size since
         if edge is not None and body and _QUESTION_TABS.match(body[0]):
-            return _read_question(body, items, cursor, columns)
-        choices = Choices(tuple(_label(item, columns - indent - 5) for item in items), cursor)
-        if not any(label.startswith("Yes") for label in choices.labels):
+            is_cut = len(items) < 2 or any(map(_MORE_CHOICES.match, lines[first:]))
+            return _read_question(body, items, cursor, columns, is_cut=is_cut)
+        labels = tuple(_label(item, columns - indent - 5) for item in items)
+        if not any(label.startswith("Yes") for label in labels):
             return None
-        return _read_plan(above, choices, columns) or _read_permission(body, choices, columns, edge)
+        choices = Choices(labels, cursor, is_cut=all(label.startswith("Yes") for label in labels))
+        if plan := _read_plan(above, choices, columns):
+            return plan
+        return _read_permission(body, choices, columns, edge) if len(items) > 1 else None
     return None
 
 
@@ -135,11 +159,21 @@ def _label(item: list[str], columns: int) -> str:
 
 
 def _read_question(
-    body: list[str], items: list[list[str]], cursor: int | None, columns: int
+    body: list[str], items: list[list[str]], cursor: int | None, columns: int, *, is_cut: bool
 ) -> Screen:
     are_checkboxes = _CHECKBOX.match(items[0][0]) is not None
+    ticks = tuple(bool(re.match(r"\[\S\] ", item[0])) for item in items) if are_checkboxes else ()
     # A choice's last line is its description, if it has more than one.
     labels = tuple(_label(item[:-1] or item, columns - _PROSE_MARGIN) for item in items)
+    descriptions = tuple(
+        as_prose(mend(item, columns - _PROSE_MARGIN)).removeprefix(label).strip()
+        for item, label in zip(items, labels, strict=True)
+    )
+    is_cramped = any(
+        item[-1].endswith(CUT)
+        or (item[1:] and was_wrapped(item[0], item[1], columns - _PROSE_MARGIN))
+        for item in items
+    )
     labels = tuple(_CHECKBOX.sub("", label, count=1) for label in labels)
     asked = body[body.index("") :] if "" in body else body[1:]
     question = as_prose(mend(asked, columns - _PROSE_MARGIN))
@@ -147,7 +181,24 @@ def _read_question(
         state=State.AWAITING_USER_QUESTION,
         call=describe(QUESTION_TOOL, question),
         identity=_identity([*body, *(line for item in items for line in item)]),
-        choices=Choices(labels, cursor, are_checkboxes),
+        choices=Choices(labels, cursor, ticks, descriptions, is_cut, is_cramped),
+        columns=columns,
+        only_confirms=labels == REVIEW and len(re.findall("[☐☒]", body[0])) == 1,
+    )
+
+
+def _read_spoken(lines: list[str], columns: int) -> Screen | None:
+    """A dialog in screen-reader mode."""
+    if (spoken := screen_reader.read(lines, columns)) is None:
+        return None
+    labels, descriptions = zip(*spoken.choices, strict=True)
+    ticks = (False,) * len(labels) if spoken.takes_several else ()
+    return Screen(
+        state=spoken.state,
+        call=spoken.call,
+        identity=_identity(spoken.lines),
+        choices=Choices(labels, 0, ticks, descriptions),
+        typed_number=spoken.typed,
     )
 
 
@@ -170,6 +221,7 @@ def _read_plan(above: list[str], choices: Choices, columns: int) -> Screen | Non
     edge = _last(above, _PLAN_EDGE)
     if not as_prose(above[edge or 0 :]).endswith("Would you like to proceed?"):
         return None
+    drawn_for = None if edge is None else len(above[edge]) + above[edge].startswith("  ") * 2
     above = _trimmed(above[: edge or 0])
     is_closed = bool(above) and _PLAN_DASHES.fullmatch(above[-1]) is not None
     top = _last(above[:-1], _PLAN_DASHES)
@@ -182,7 +234,11 @@ def _read_plan(above: list[str], choices: Choices, columns: int) -> Screen | Non
         text = "\n".join(mend(rows, columns - _PROSE_MARGIN))
         call = describe(PLAN_TOOL, text if is_closed else f"{text}\n{CUT}", whole=is_closed)
     return Screen(
-        state=State.AWAITING_PLAN_APPROVAL, call=call, identity=_identity(shown), choices=choices
+        state=State.AWAITING_PLAN_APPROVAL,
+        call=call,
+        identity=_identity(shown),
+        choices=choices,
+        columns=drawn_for,
     )
 
 
@@ -210,6 +266,7 @@ def _read_permission(
         visible_end="" if is_withheld else None,
         identity=_identity([place[1] if place else "1", title, *heading, *boxed]),
         choices=choices,
+        columns=columns,
     )
 
 
@@ -228,6 +285,7 @@ def _read_topless(inner: list[str], rules: list[int], question: str, choices: Ch
         identity=_identity([*inner, *choices.labels]),
         choices=choices,
         visible_end=ink(as_prose(shown)),
+        columns=len(inner[rules[-1]]) + 1 if rules else None,
     )
 
 

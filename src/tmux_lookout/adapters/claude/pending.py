@@ -12,6 +12,7 @@ from tmux_lookout.adapters.claude.summary import (
     PLAN_TOOL,
     QUESTION_TOOL,
     SUBAGENT_TOOLS,
+    WRITING_TOOLS,
     describe,
     is_mcp,
 )
@@ -23,8 +24,7 @@ from tmux_lookout.model.record import State
 _WRITE_DELAY = 0.2
 # Of several open calls the first may just be running. Give the dialog time to be drawn.
 _DRAW_DELAY = 0.7
-_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_FILE_TOOLS = ("Read", *_WRITING_TOOLS)
+_FILE_TOOLS = ("Read", *WRITING_TOOLS)
 _APPROVAL = re.compile(r"approve ([\w.-]+)(?:: (.*))?", re.DOTALL)
 
 
@@ -75,9 +75,10 @@ def from_screen(screen: Screen, activity: Activity | None, next_in_line: Call | 
         return replace(same, whole=False) if same else drawn
     if same := _only(call for call in open_calls if _is_drawn_as(call, drawn)):
         # Only the screen has the change, so only the screen can say whether that is all there.
-        is_whole = same.whole and (drawn.whole or same.tool not in _WRITING_TOOLS)
+        is_whole = same.whole and (drawn.whole or same.tool not in WRITING_TOOLS)
         said = drawn.raw_description or same.raw_description
-        return replace(same, whole=is_whole, raw_change=drawn.raw_change, raw_description=said)
+        same = replace(same, raw_change=drawn.raw_change, has_signs=drawn.has_signs)
+        return replace(same, whole=is_whole, raw_description=said)
     if drawn.tool is None:
         is_form = screen.state is State.AWAITING_USER_QUESTION
         running = (each.call.tool for standing in _standings(activity) for each in standing.calls)

@@ -1,7 +1,7 @@
 """Reads the call out of the parts of a permission dialog."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -60,7 +60,27 @@ def _file_call(title: str, heading: list[str], rows: list[str], note: str, colum
     change = "\n".join([*cell, *_file_lines(rows, columns, is_diff=is_diff), *filter(None, [note])])
     is_cut = CUT in path or "show" in note or _LEFT_OUT.search(change)
     call = describe(tool, path, whole=bool(path and rows) and not is_cut)
-    return replace(call, raw_change=change)
+    return replace(call, raw_change=change, has_signs=is_diff)
+
+
+def unified_diff(call: Call) -> str:
+    """The change as hunks. What the dialog says beside its lines follows a backslash."""
+    rows = call.raw_change.split("\n")
+    first = next(filter(None, map(_LINE_NUMBER.match, rows)), None)
+    digits = first.end() if first else 0
+    lines, ahead = [], 0
+    for is_numbered, group in groupby(rows, lambda row: row[:digits].strip().isdecimal()):
+        if not is_numbered:
+            lines += [f"\\ {row.strip()}" for row in group if row.strip(" .…")]
+            continue
+        hunk = [*group]
+        signed = [(not call.has_signs) * "+" + row[digits + 1 :] or " " for row in hunk]
+        old, new = (sum(line[0] != other for line in signed) for other in "+-")
+        # A removed line has its number in the old file, and any other in the new.
+        start = int(hunk[0][:digits]) + ahead * (signed[0][0] == "-")
+        lines += [f"@@ -{start - ahead - (not old)},{old} +{start - (not new)},{new} @@", *signed]
+        ahead += new - old
+    return "\n".join(lines)
 
 
 def _file_lines(rows: list[str], columns: int, *, is_diff: bool) -> list[str]:

@@ -8,11 +8,11 @@ from tmux_lookout.model.call import Call, make_call
 QUESTION_TOOL = "AskUserQuestion"
 PLAN_TOOL = "ExitPlanMode"
 SUBAGENT_TOOLS = ("Agent", "Task")
+COMMAND_TOOLS = ("Bash", "PowerShell", "Monitor")
+WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 _MAIN_ARGUMENT = {
-    "Bash": "command",
-    "PowerShell": "command",
-    "Monitor": "command",
+    **dict.fromkeys(COMMAND_TOOLS, "command"),
     "Read": "file_path",
     "Write": "file_path",
     "Edit": "file_path",

@@ -1,0 +1,76 @@
+"""Claude Code's input box: what is in it, and how to put text there that stays text."""
+
+import os
+import re
+
+from tmux_lookout.adapters.answering import InputBox
+
+# A longer paste, or one with more line breaks, reaches the model wrapped up as quoted material.
+# A paste that ends in an image's name becomes that image.
+_PIECE = re.compile(r"(?:(?!\.(?:png|jpe?g|gif|webp))[^\n]){0,500}[\s\S]?", re.IGNORECASE)
+_COMMAND = re.compile(r"\A(\s*)(/|(?:exit|quit|:w?q!?)\Z)", re.IGNORECASE)
+_MENTION = re.compile(r"(?<![^\s。、？！])@(\S+)")
+_SEQUENCE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]")
+_RULE = re.compile("─{3}.*─")
+_BOTTOM = re.compile("─{3}[^↑]*─")
+_MAX_FOOTER_LINES = 24
+
+
+def pastes_for(text: str, cwd: str | None, *, raw: bool) -> list[str]:
+    if not raw:
+        text = _COMMAND.sub(r"\1\\\2", text)
+        text = _MENTION.sub(lambda at: "\\" * _may_attach(at, cwd) + at[0], text)
+        text = " " * text.startswith("!") + text
+    # Enter would act on a last backslash, or on what a last word completes to. The space is dropped.
+    return [piece for piece in _PIECE.findall(f"{text} ") if piece]
+
+
+def _may_attach(mention: re.Match[str], cwd: str | None) -> bool:
+    """Whether it may name a file, an agent or a resource, so that `@property` is left as it is."""
+    word = mention[1][:255]
+    if cwd is None or mention.start() == 0 or re.search('^agent-|[":~]', word):
+        return True
+    ends = [each.start() for each in re.finditer(r"\W|$", word)]
+    return any(os.path.lexists(os.path.join(cwd, word[: end or 1])) for end in ends)
+
+
+def input_box(screen: str, columns: int) -> InputBox | None:
+    """It stands between two rules, of which a low pane may lack the second."""
+    styled = screen.rstrip().split("\n")
+    lines = [_SEQUENCE.sub("", line).rstrip(" ") for line in styled]
+    while lines and not lines[-1]:
+        lines.pop()
+    # All else in the box and below it is indented, so a shell's prompt under it is noticed.
+    flush = [i for i, line in enumerate(lines) if line and not line.startswith("  ")]
+    if flush and re.match(r"\$(\xa0|$)", lines[-1]) and _is_screen_reader(lines):
+        return InputBox(lines[-1][2:])
+    end = len(lines)
+    if flush[1:] and _BOTTOM.fullmatch(lines[flush[-1]]) and flush[-1] >= end - _MAX_FOOTER_LINES:
+        end = flush.pop()
+    mark = lines[flush.pop()][0] if flush and re.match("[❯!](\xa0| |$)", lines[flush[-1]]) else ""
+    if not flush or not _RULE.fullmatch(rule := lines[flush[-1]]):
+        return None
+    start = flush[-1] + 1
+    if not (mark or "↑" in rule) or start == end:
+        return None
+    text = "\n".join(line[2:] for line in lines[start:end])
+    is_hint = _is_dim("\n".join(styled[start:end]))
+    if is_hint and lines[start][1:2] != "\xa0":  # the list of jobs, where a prompt starts a new one
+        return None
+    return InputBox("" if is_hint else text, mark != "!", len(rule) >= columns - 8)
+
+
+def _is_screen_reader(lines: list[str]) -> bool:
+    return any(re.match(r"\w[\w ]* on\b", line) for line in lines[-6:-1])
+
+
+def _is_dim(styled: str) -> bool:
+    """Whether the text after the mark is dim, but for its first character, which is the cursor."""
+    is_dim, position, dimness = False, 0, []
+    for sequence in _SEQUENCE.finditer(f"{styled}\x1b[m"):
+        dimness += [is_dim] * len("".join(styled[position : sequence.start()].split()))
+        position = sequence.end()
+        if sequence[1] is not None:
+            for code in re.findall(r"[345]8;5;\d+|[345]8;2(?:;\d+){3}|[\d:]+", sequence[1] or "0"):
+                is_dim = code == "2" or (is_dim and code not in ("0", "22"))
+    return bool(dimness[2:]) and all(dimness[2:])
