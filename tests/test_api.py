@@ -167,7 +167,8 @@ def test_the_schema_holds_the_documented_fields_still(box):
         list(definitions["Agent"]["properties"])
         == (
             "schema pid session_id name cwd kind host state group reason since tool tool_args_summary "
-            "pane target dialog program description"
+            "pane target dialog program description source lead until repo branch last_message model "
+            "mode context_tokens"
         ).split()
     )
     assert definitions["Dialog"]["required"] == ["id", "text", "complete", "choices"]

@@ -194,9 +194,16 @@ class Claude:
 
     def reply(self, key):
         """Presses a key in the dialog, once that takes keys: it drops those of its first moment."""
-        self.until(lambda: self.file.get("status") == "waiting")
+        self.until(lambda: self.file.get("status") == "waiting" or "to proceed?" in self.screen)
         time.sleep(_DEAF_FOR)
         self.keys(key)
+
+    def trust(self):
+        self.shows("Yes, I trust")
+        time.sleep(_DEAF_FOR)
+        self.keys("Down")
+        self.shows("❯ Yes, I trust")
+        self.keys("Enter")
 
     def shows(self, text):
         self.until(lambda: text in self.screen)

@@ -25,9 +25,7 @@ def test_the_trust_question(stage, witness):
     assert (record["pane"], record["name"]) == (claude.pane, "fresh")
     refused = stage.box.lookout("answer", claude.pane, "--dialog", "0", "--allow", check=False)
     assert (refused.returncode, "trust" in refused.stderr) == (1, True)
-    claude.keys("Down")
-    claude.until(lambda: "Yes" in claude.screen.rpartition("❯")[2].partition("\n")[0])
-    claude.keys("Enter")
+    claude.trust()
     witness.sees(claude, "idle_repl", group="idle")
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections import Counter, defaultdict
+from itertools import groupby
 
 from rig import until
 from scenarios.claude import recording
@@ -60,6 +61,11 @@ class Witness:
         if not record["dialog"]:
             claude.until(lambda: self.events(claude)[-1]["dialog"])
         return self.events(claude)[-1]
+
+    def times_done(self, claude):
+        """How often it has entered the group `done`."""
+        groups = groupby(event["group"] for event in self.events(claude))
+        return sum(group == "done" for group, _ in groups)
 
     def tally(self):
         """The scenario's row of the table, and the events that count against it."""

@@ -86,7 +86,8 @@ def test_it_gives_the_right_state(recording):
 
 def test_without_the_screen_a_detail_is_right_or_null(recording):
     agent, expected = recording.agent(with_screen=False), recording.expected
-    assert agent.state == "unknown" or agent.group is recording.agent().group
+    # Only the screen tells whose menu it is that was open before watching began.
+    assert agent.state in ("unknown", "awaiting_dialog") or agent.group is recording.agent().group
     assert agent.tool in (None, expected.get("tool"))
     if "tool_args_summary" in expected:
         assert agent.tool_args_summary in (None, expected["tool_args_summary"])

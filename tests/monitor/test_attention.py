@@ -132,7 +132,7 @@ class User:
     """One client, which attached to pane %1 at 1000."""
 
     def __init__(self):
-        self.attention = Attention()
+        self.attention = Attention(started_at=lambda pid: 0)
         self.attention.update([], (), now=990)
         self.at(1000, key=1000)
 

@@ -1,7 +1,5 @@
 """Transcripts that come in a flood, or late."""
 
-import subprocess
-
 import psutil
 
 from rig import until
@@ -42,11 +40,11 @@ def test_a_transcript_in_an_unusual_folder_is_read_as_soon_as_it_is_written(clie
     client.shows("Bash: make")
 
 
-def test_the_trust_question_stays_a_wait_when_its_process_computes_again(client, tmux):
-    process = tmux.spawn("sh", "-c", "read -r go; while :; do :; done", stdin=subprocess.PIPE)
-    agent = SimulatedAgent(tmux.config_dir, process.pid, "api", "/home/dev/api")
+def test_a_start_that_waits_outside_tmux_stays_a_wait_when_its_process_computes(client, tmux):
+    terminal = tmux.terminal("sh", "-c", "stty -isig; read -r go; while :; do :; done")
+    agent = SimulatedAgent(tmux.config_dir, terminal.process.pid, "api", "/home/dev/api")
     agent.ask_trust()
-    tmux.record(agent.pid, state="awaiting_trust")
-    process.stdin.close()
+    tmux.record(agent.pid, state="awaiting_dialog", group="waiting", reason="start-up")
+    terminal.type("\n")
     until(lambda: psutil.Process(agent.pid).status() == psutil.STATUS_RUNNING)
-    assert tmux.records()[0]["state"] == "awaiting_trust"
+    assert tmux.records()[0]["state"] == "awaiting_dialog"

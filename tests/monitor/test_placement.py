@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from rig import Sandbox, until
+from tests.adapters.claude.drawing import draw, start_up
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 
 
@@ -57,6 +58,10 @@ def test_the_record_of_a_waiting_agent(server):
             "dialog": None,
             "program": "claude",
             "description": None,
+            "source": "files",
+            **dict.fromkeys(
+                "lead until repo branch last_message model mode context_tokens".split()
+            ),
         }
     ]
 
@@ -147,6 +152,8 @@ def test_ctrl_z_and_fg(server):
 def test_the_trust_question(server):
     agent = server.agent("new", None)
     agent.ask_trust()
+    assert pids(server) == set()
+    draw(server, agent.pane, start_up("Trust this folder?"))
     record = server.record(agent.pid, state="awaiting_trust", group="waiting", pane=agent.pane)
     assert (record["name"], record["session_id"]) == ("home", None)
     agent.set("idle")

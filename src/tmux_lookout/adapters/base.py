@@ -8,7 +8,8 @@ Times are seconds since the epoch.
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from math import inf
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -32,8 +33,31 @@ class View(NamedTuple):
 
     is_alive: bool = True
     title: str | None = None
+    """None if it descends from no pane."""
     screen: Screen | None = None
     """Given only once the session has asked for it."""
+    stall_after: float = inf
+    """The quiet time after which the core will call it stalled."""
+
+
+class Terminal(NamedTuple):
+    """A pane in which no agent is known."""
+
+    pid: int
+    """Of the process that tmux started in it."""
+    tty: str
+    title: str
+
+
+class PaneClaim(Struct, frozen=True):
+    """The pane that a process believes it is in. It may have only inherited that belief."""
+
+    pane: str
+    window: str
+    server: int | None
+    """The pid of the tmux server that it means, if that can be told."""
+    title: str
+    """How the pane's title starts while that pane shows the process."""
 
 
 class Role(Struct, frozen=True):
@@ -43,8 +67,13 @@ class Role(Struct, frozen=True):
     is_detached: bool = False
     """It runs in the background, so the pane that started it is not its pane."""
     job_id: str | None = None
-    shows_job: str | None = None
-    """The id of a job that this process displays. That job is then in this process's pane."""
+    job_name: str | None = None
+    shows_job: tuple[str, ...] = ()
+    """Ids or names, best first, for the job that it displays. That job is then in its pane."""
+    claim: PaneClaim | None = None
+    """Used only if it descends from no pane."""
+    is_stand_in: bool = False
+    """It stands for an agent that only its pane tells of, and gives way to better evidence."""
 
 
 class Status(Struct, frozen=True):
@@ -61,8 +90,25 @@ class Status(Struct, frozen=True):
     """When its latest turn ended normally, if it is still at the prompt after that."""
     progress_at: float | None = None
     """Its latest progress. None unless we would have seen any progress since."""
+    quiet_reason: str = "quiet"
+    """The `reason`, should it stall for lack of progress."""
+    until: float | None = None
+    last_words: str = ""
+    """The end of what it said in a finished turn, unmasked."""
+    is_cramped: bool = False
     changes_at: float | None = None
     """When to observe it again, even if nothing is heard of it."""
+
+
+class Context(Struct, frozen=True):
+    """What an agent works with. During a turn, it is published only beside another change."""
+
+    model: str | None = None
+    mode: str | None = None
+    tokens: int | None = None
+    branch: str | None = None
+    """Used only if the core cannot read the branch in the agent's folder."""
+    repo: str | None = None
 
 
 class Observation(Struct, frozen=True, kw_only=True):
@@ -70,6 +116,12 @@ class Observation(Struct, frozen=True, kw_only=True):
 
     status: Status
     role: Role = Role()
+    is_certain: bool = True
+    """False while it may be no agent at all. It is then not listed, but can ask for the screen."""
+    source: Literal["files", "screen"] = "files"
+    lead: int | None = None
+    context: Context = Context()
+    status_file: str | None = None
     session_id: str | None = None
     name: str | None = None
     cwd: str | None = None
@@ -78,6 +130,8 @@ class Observation(Struct, frozen=True, kw_only=True):
     config_dir: str | None = None
     prompted: bool = False
     wants_screen: bool = False
+    wants_titles: bool = False
+    """Every change of its pane's title is news."""
     is_in_turn: bool = False
     """While this holds, changes to its progress files may be read a little late."""
     memory: str | None = None
@@ -121,6 +175,10 @@ class Source:
 
     def on_process(self, process: Process, title: str) -> Iterable[Session]:
         """A process in a pane is new, or that pane's title has changed."""
+        return ()
+
+    def on_unclaimed(self, process: Process, terminal: Terminal) -> Iterable[Session]:
+        """The same, or the user types there, and no other hint has put an agent in that pane."""
         return ()
 
     def forget(self, session: Session) -> None:

@@ -47,6 +47,8 @@ class Kind(StrEnum):
 
 
 QUEUED_GROUPS = (Group.WAITING, Group.TROUBLE, Group.DONE)
+QUESTION = "question"
+"""The `reason` of a finished turn whose last message asks something."""
 _URGENCY = {group: rank for rank, group in enumerate(Group)}
 
 Key = tuple[str | None, int]
@@ -123,6 +125,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The identity of its process, which a reused pid does not have."""
     prompted: bool = False
     """Whether its conversation has had a prompt."""
+    status_file: str | None = None
+    """The file in which its program says what it is doing."""
+    is_cramped: bool = False
+    """Its dialog does not fit its pane."""
     former_names: tuple[str, ...] = ()
     """The names that it has had, which go on selecting it."""
 
@@ -176,12 +182,13 @@ def apply_changes(entries: dict[Key, Entry], news: Changes) -> Changes:
 
 
 def urgency(entry: Entry) -> tuple[int, bool, bool, float, int]:
-    """Sorts waits first, oldest first and plain dialogs last; then trouble, done and the rest."""
+    """Sorts by group, and then oldest first; but plain dialogs last, and a turn that asks first."""
     agent = entry.agent
+    is_plain_dialog = agent.state is State.AWAITING_DIALOG
     return (
         _URGENCY[Group.WORKING if entry.snoozed else agent.group],
         not entry.snoozed,
-        agent.state is State.AWAITING_DIALOG,
+        agent.reason != QUESTION if agent.group is Group.DONE else is_plain_dialog,
         entry.began or 0.0,
         agent.pid,
     )

@@ -1,11 +1,13 @@
 """An agent in plain words, the same wherever it is shown."""
 
 import os
+import re
+import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from tmux_lookout.model.record import Agent, Entry, Group, State
+from tmux_lookout.model.record import QUESTION, Agent, Entry, Group, State
 from tmux_lookout.system import text
 
 
@@ -39,6 +41,20 @@ STYLES = dict.fromkeys(Group, Style()) | {
 
 _LONG_COMMAND = 80
 _LEAST_CALL, _LEAST_WITH_TOOL = 14, 24
+_LONGEST_LAST_WORDS = 160
+_SENTENCE_START = re.compile(r"^|(?<=[.!?:]) ")
+_NEAR = 18 * 3600
+_WITH_TIME = {
+    "rate_limit": "limit resets {}",
+    "limit_reset": "limit reset {}, not resumed",
+    "scheduled": "wakes {}",
+}
+_REASONS = {
+    "rate_limit": "rate limit",
+    "too_long": "prompt too long",
+    "cut_short": "turn cut short",
+    "editor": "held by the editor",
+}
 _WORDS = {
     State.AWAITING_PERMISSION: "permission",
     State.AWAITING_PLAN_APPROVAL: "plan",
@@ -54,7 +70,7 @@ _WORDS = {
 
 def state(agent: Agent) -> str:
     if agent.group is Group.DONE:
-        return "done"
+        return "asks" if agent.reason == QUESTION else "done"
     if agent.state is State.AWAITING_DIALOG and agent.group is Group.IDLE:
         return "menu"
     return _WORDS.get(agent.state, agent.state.value)
@@ -93,14 +109,18 @@ def folder(agent: Agent, columns: int = 10_000) -> str:
     return text.cut_path(path, columns)
 
 
+def origin(agent: Agent) -> str:
+    """Its repository and branch, such as `shop · fix-login`. May be empty."""
+    return text.printable(" · ".join(filter(None, (agent.repo, agent.branch))))
+
+
 def detail(agent: Agent, columns: int = 10_000) -> str:
-    """The call and the reason, such as `Bash: git push` or `rate limit`, cut to fit. May be empty."""
-    reason = agent.reason or ""
-    if agent.state is State.FAILED:
-        reason = reason.replace("_", " ")
+    """The call or the last words, and the reason: `Bash: git push`, `overloaded`. May be empty."""
+    reason = _reason(agent)
     room = max(columns - text.width(reason) - 3, _LEAST_CALL) if reason else columns
+    what = _last_words(agent, room) if agent.group is Group.DONE else _call(agent, room)
     # The reason comes last so that the age, which follows, reads as "quiet 12m".
-    return text.cut(" · ".join(filter(None, (_call(agent, room), reason))), columns, keep_end=True)
+    return text.cut(" · ".join(filter(None, (what, reason))), columns, keep_end=True)
 
 
 def describe(agent: Agent, columns: int) -> str:
@@ -111,6 +131,26 @@ def describe(agent: Agent, columns: int) -> str:
     if whole and room >= min(_LEAST_CALL, text.width(whole)):
         return f"{who} · {detail(agent, room)}"
     return text.cut(name(agent), columns)
+
+
+def _reason(agent: Agent) -> str:
+    if agent.until and agent.reason in _WITH_TIME:
+        moment = agent.until.timestamp()
+        # These words stay on the screen, so they must not depend on which day is today.
+        is_near = abs(moment - time.time()) < _NEAR
+        at = time.strftime("%H:%M" if is_near else "%b %-d %H:%M", time.localtime(moment))
+        return _WITH_TIME[agent.reason].format(at)
+    return "" if agent.reason in (None, QUESTION) else _REASONS.get(agent.reason, agent.reason)
+
+
+def _last_words(agent: Agent, columns: int) -> str:
+    """The end of its last message, on one line: from the start of a sentence, if one fits."""
+    line = " ".join(text.printable(agent.last_message or "").replace("**", "").split())
+    columns = min(columns, _LONGEST_LAST_WORDS)
+    for start in _SENTENCE_START.finditer(line):
+        if text.width(line[start.end() :]) <= columns:
+            return line[start.end() :]
+    return text.cut(_SENTENCE_START.split(line)[-1], columns, keep_end=True)
 
 
 def _call(agent: Agent, columns: int) -> str:

@@ -1,10 +1,11 @@
 """What the user has done in each pane. Only that counts as having seen it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from math import inf
 
 from tmux_lookout.model.presence import Presence
+from tmux_lookout.system import processes
 from tmux_lookout.tmux.layout import Client
 
 LEAST_STAY = 1.0
@@ -25,7 +26,8 @@ class _Stay:
 class Attention:
     """Follows the clients from one reading to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, started_at: Callable[[int], float] = processes.started_at) -> None:
+        self._started_at = started_at
         self.read_at = 0.0
         self._clients: dict[int, Client] = {}
         self._stays: dict[int, _Stay] = {}
@@ -42,7 +44,8 @@ class Attention:
             key_at = 0.0
             if old is None or client.active_at != old.active_at:
                 # tmux gives whole seconds, but a new key came after our last reading.
-                key_at = min(max(client.active_at, self.read_at), now)
+                came_at = 0.0 if old else self._started_at(pid)
+                key_at = min(max(client.active_at, self.read_at, came_at), now)
             if stay and now >= stay.began + LEAST_STAY:  # a key that leaves a pane counts there too
                 self._note(stay.client.pane, key_at)
             if stay is None or stay.client.pane != client.pane:

@@ -2,13 +2,13 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import psutil
 
 from tmux_lookout import adapters
-from tmux_lookout.adapters.base import Session, Source, Watch
+from tmux_lookout.adapters.base import Session, Source, Terminal, Watch
 from tmux_lookout.model.finding import Finding
 from tmux_lookout.monitor.rules import Facts
 from tmux_lookout.system import processes
@@ -43,6 +43,7 @@ class Discovery:
         self._known_pids: set[int] = set()
         self._pane_of: dict[int, str] = {}
         self._young: dict[int, float] = {}
+        self._examined: dict[int, tuple[processes.Process, Pane]] = {}
 
     @property
     def has_young_processes(self) -> bool:
@@ -91,12 +92,23 @@ class Discovery:
             # A process outside the panes is none of our business.
             pane = by_pid.get(processes.lineage(pid, until=by_pid)[-1])
             if pane and (process := processes.live(pid)):
-                self._pane_of[pid] = pane.id
+                self._pane_of[pid], self._examined[pid] = pane.id, (process, pane)
                 found += self._examine(process, pane)
             else:
                 self._young.pop(pid, None)
         self._young = {pid: at for pid, at in self._young.items() if now - at < _YOUNG_FOR}
         return found
+
+    def offer_unclaimed(self, claimed: Container[str]) -> list[Found]:
+        """Offers each process that was examined since the last call, unless its pane has an agent."""
+        examined, self._examined = self._examined, {}
+        return [
+            Found(program, source, session)
+            for process, pane in examined.values()
+            if pane.id not in claimed
+            for program, source in self._sources.items()
+            for session in source.on_unclaimed(process, Terminal(pane.pid, pane.tty, pane.title))
+        ]
 
     def check(self) -> Iterator[Finding]:
         for source in self._sources.values():

@@ -69,6 +69,10 @@ class Monitor:
     def named_folders(self) -> frozenset[tuple[str, str]]:
         return self._discovery.named_folders
 
+    @property
+    def titled_panes(self) -> set[str]:
+        return self._tracker.titled_panes
+
     def presence(self) -> Mapping[str, Presence]:
         return self._attention.presence(time.time())
 
@@ -194,7 +198,10 @@ class Monitor:
                 self._read_clients()
             self._check(self._tracker.pids(in_panes=(client.pane for client in clients)))
         if is_typing or self._discovery.has_young_processes:
-            self._take(self._discovery.scan_processes(self.layout.panes))
+            # What is started at the far end of ssh, or in a container, is no new process here.
+            typed_in = {client.pane for client in clients if is_typing} & self.layout.panes.keys()
+            again = typed_in - self._tracker.claimed_panes
+            self._take(self._discovery.scan_processes(self.layout.panes, again))
 
     def _next_to_check(self) -> list[int]:
         """An idle agent seldom changes unheard, so only the next few are checked each time."""
@@ -209,7 +216,11 @@ class Monitor:
             self._attention = Attention()
         now = time.time()
         shown, has_news_in_view = {client.pane for client in self.layout.clients}, False
-        for pid, entry in self._tracker.settle(now, self.presence()).items():
+        entries = self._tracker.settle(now, self.presence())
+        if found := self._discovery.offer_unclaimed(self._tracker.claimed_panes):
+            self._tracker.take(found, now)
+            entries |= self._tracker.settle(now, self.presence())
+        for pid, entry in entries.items():
             self._entries.put((None, pid), entry)
             self._screens.follow(pid, self._tracker.pane_to_read(pid), now)
             if entry and entry.agent.pane in shown and entry != self.entries.get(entry.key):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tmux_lookout.adapters.base import Observation, Status
-from tmux_lookout.model.record import Agent, Entry, Group, Kind, State, usual_group
+from tmux_lookout.model import last_words
+from tmux_lookout.model.record import QUESTION, Agent, Entry, Group, Kind, State, usual_group
 from tmux_lookout.system.secrets import mask
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
@@ -33,6 +34,8 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     """The user has seen whatever happened to it before this."""
     unread_at: float = 0.0
     """When the user marked it unread, if they have not seen it since."""
+    names: tuple[str, ...] = ()
+    """The latest names that it has had, masked, with the present one last."""
     adapters_memory: str | None = None
 
 
@@ -54,30 +57,39 @@ def decide(
     status, changes_at = _status(observed.status, facts, timing, now)
     if facts.died_at is not None and (facts.seen_at >= facts.died_at or now >= changes_at):
         return None, inf
-    call, since = status.call, status.since
-    name = observed.name or os.path.basename((observed.cwd or "").rstrip("/")) or observed.cwd
+    call, context, name = status.call, observed.context, name_of(observed)
+    asks = last_words.asks(status.last_words)
     agent = Agent(
         pid=facts.pid,
         program=facts.program,
         session_id=observed.session_id,
-        name=name and mask(name),
+        name=name,
         cwd=observed.cwd,
         kind=observed.kind,
         state=status.state,
         group=_group(status, observed.kind, facts, timing.watched_since),
-        reason=status.reason and mask(status.reason),
-        since=None if since is None else datetime.fromtimestamp(int(since), UTC),
+        reason=QUESTION if asks else status.reason and mask(status.reason),
+        since=_to_the_second(status.since),
         tool=call.tool if call else None,
         tool_args_summary=call.summary if call else None,
         description=call.description if call else None,
         pane=facts.pane,
         target=facts.target,
         dialog=status.dialog,
+        source=observed.source,
+        lead=observed.lead,
+        until=_to_the_second(status.until),
+        repo=context.repo,
+        branch=context.branch,
+        last_message=last_words.end_of(status.last_words),
+        model=context.model,
+        mode=context.mode,
+        context_tokens=context.tokens and round(context.tokens, -3),
     )
     crashed_here = facts.had_pane and facts.died_at is not None
     entry = Entry(
         agent=agent,
-        began=since,
+        began=status.since,
         counted=bool(facts.pane) or crashed_here or observed.kind is Kind.BACKGROUND,
         owns_pane=facts.owns_pane,
         job_id=observed.role.job_id,
@@ -85,8 +97,16 @@ def decide(
         version=observed.version,
         process=facts.process,
         prompted=observed.prompted,
+        status_file=observed.status_file,
+        is_cramped=status.is_cramped,
+        former_names=tuple(each for each in facts.names if each != name),
     )
     return entry, changes_at
+
+
+def name_of(observed: Observation) -> str | None:
+    name = observed.name or os.path.basename((observed.cwd or "").rstrip("/")) or observed.cwd
+    return name and mask(name)
 
 
 def clears_when_seen(agent: Agent) -> bool:
@@ -108,15 +128,19 @@ def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[S
         quiet_since = max(quiet_since, timing.woke_at)
     if now < (stalls_at := quiet_since + timing.stall_after):
         return status, min(changes_at, stalls_at)
-    return Status(State.STALLED, quiet_since, "quiet", status.call), changes_at
+    return Status(State.STALLED, quiet_since, status.quiet_reason, status.call), changes_at
 
 
 def _group(status: Status, kind: Kind | None, facts: Facts, watched_since: float) -> Group:
-    if status.is_users_own:
-        return Group.IDLE
     if status.state is State.FAILED:
         is_seen = facts.seen_at > (status.since or 0) and not facts.unread_at
         return Group.IDLE if is_seen else Group.TROUBLE
     is_new = status.finished_at > max(watched_since, facts.seen_at) and kind is not Kind.HEADLESS
     is_unread = facts.unread_at and status.state in TURN_IS_OVER
-    return Group.DONE if is_new or is_unread else usual_group(status.state)
+    if is_new or is_unread:
+        return Group.DONE
+    return Group.IDLE if status.is_users_own else usual_group(status.state)
+
+
+def _to_the_second(moment: float | None) -> datetime | None:
+    return None if moment is None else datetime.fromtimestamp(int(moment), UTC)

@@ -16,12 +16,8 @@ from tmux_lookout.tmux.options import Settings
 
 
 def scan(tmux: TmuxReader, settings: Settings) -> list[Entry]:
-    _, tracker = _find(tmux, settings)
-    own = tracker.settle(time.time(), {})
-    readings = [Reading(pid, pane) for pid in own if (pane := tracker.pane_to_read(pid))]
-    tracker.set_screens({each.pid: screen for each, screen in capture(tmux.server, readings)})
     entries = Entries({})
-    for pid, entry in (own | tracker.settle(time.time(), {})).items():
+    for pid, entry in _find(tmux, settings)[1].items():
         entries.put((None, pid), entry)
     for socket in peers.others(tmux.server.socket):
         for reply in client.Connection(socket, "snapshot"):
@@ -34,11 +30,16 @@ def check(tmux: TmuxReader, settings: Settings) -> list[Finding]:
     return list(_find(tmux, settings)[0].check())
 
 
-def _find(tmux: TmuxReader, settings: Settings) -> tuple[Discovery, Tracker]:
+def _find(tmux: TmuxReader, settings: Settings) -> tuple[Discovery, dict[int, Entry | None]]:
     now, panes = time.time(), tmux.layout(if_changed=False).panes
     discovery, tracker = Discovery({}), Tracker(Timing(now, settings.stall_after), None, {})
     tracker.set_panes(panes)
     tracker.take(discovery.scan_processes(panes), now)
     for folder in discovery.folders(settings.config_dirs):
         tracker.take(discovery.on_file(folder, None), now)
-    return discovery, tracker
+    own = tracker.settle(time.time(), {})
+    tracker.take(discovery.offer_unclaimed(tracker.claimed_panes), now)
+    own |= tracker.settle(time.time(), {})
+    readings = [Reading(pid, pane) for pid in own if (pane := tracker.pane_to_read(pid))]
+    tracker.set_screens({each.pid: screen for each, screen in capture(tmux.server, readings)})
+    return discovery, own | tracker.settle(time.time(), {})

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import inf
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -14,12 +15,13 @@ from tmux_lookout.monitor import rules
 from tmux_lookout.monitor.discovery import Found
 from tmux_lookout.monitor.placement import Candidate, place
 from tmux_lookout.monitor.rules import Facts, Timing
-from tmux_lookout.system import processes
+from tmux_lookout.system import processes, repository
 from tmux_lookout.system.exits import Exits
 from tmux_lookout.system.processes import Condition
 from tmux_lookout.tmux.layout import Pane
 
 _NOT_OBSERVED = Observation(status=Status(State.UNKNOWN, reason="cannot be read: see the log"))
+_NAMES_KEPT, _NAME_CHARS = 8, 200
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +33,7 @@ class _Tracked:
     observed: Observation = _NOT_OBSERVED
     screen: Screen | None = None
     is_listed: bool = False
-    """False for a helper process, and for one whose job is listed in its stead."""
+    """False for a helper, for one that may be no agent, and for one whose job is listed instead."""
 
 
 class Tracker:
@@ -40,6 +42,10 @@ class Tracker:
     def __init__(self, timing: Timing, exits: Exits | None, memories: Mapping[int, Facts]) -> None:
         self.due_at = inf
         """When time alone will next change an entry."""
+        self.claimed_panes: set[str] = set()
+        """Those in which an agent runs that is known by more than its pane."""
+        self.titled_panes: set[str] = set()
+        """Those of which every title is wanted."""
         self.polled: set[int] = set()
         """The pids whose exit gives no event."""
         self._timing = timing
@@ -55,8 +61,13 @@ class Tracker:
         """For each entry that clears when seen: its `began`, and since when it can be seen."""
 
     def pids(self, *, in_panes: Iterable[str] | None = None) -> list[int]:
-        panes = None if in_panes is None else set(in_panes)
-        return [pid for pid, t in self._agents.items() if panes is None or t.facts.pane in panes]
+        if in_panes is None:
+            return list(self._agents)
+        panes = set(in_panes)
+        above = {pane.pid for pane in self._panes.values() if pane.id in panes}
+        return [
+            p for p, t in self._agents.items() if t.facts.pane in panes or t.lineage[-1] in above
+        ]
 
     def active_pids(self) -> list[int]:
         """All but those that rest at their prompt."""
@@ -209,9 +220,10 @@ class Tracker:
             return
         facts, before = tracked.facts, tracked.observed
         is_alive = facts.died_at is None
-        title = next((self._by_pid[p].title for p in tracked.lineage if p in self._by_pid), None)
+        pane = self._pane_above(tracked)
+        view = View(is_alive, pane and pane.title, tracked.screen, self._timing.stall_after)
         try:
-            observed = tracked.session.observe(View(is_alive, title, tracked.screen), now)
+            observed = tracked.session.observe(view, now)
         except Exception:  # a fault in an adapter must not cost the other agents their state
             logging.exception("cannot observe pid %s", pid)
             observed = _NOT_OBSERVED if is_alive else None
@@ -219,38 +231,47 @@ class Tracker:
         if observed is None or (was_hidden and not is_alive):
             self._drop(pid)
             return
-        tracked.observed, facts.adapters_memory = observed, observed.memory
-        self._must_place |= before.role != observed.role or before.kind != observed.kind
+        tracked.observed, facts.adapters_memory = _with_context(observed, before), observed.memory
+        if (name := rules.name_of(observed)) and name not in facts.names[-1:]:
+            facts.names = (*facts.names[1 - _NAMES_KEPT :], name[:_NAME_CHARS])
+        placed_by = attrgetter("role", "kind", "is_certain", "wants_titles")
+        self._must_place |= placed_by(before) != placed_by(observed)
         if not observed.wants_screen:
             tracked.screen = None
         if observed.is_in_turn and is_alive:
             facts.seen_at = min(facts.seen_at, now)  # in case the clock was set back
             facts.unread_at = 0.0
 
+    def _pane_above(self, tracked: _Tracked) -> Pane | None:
+        return next((self._by_pid[pid] for pid in tracked.lineage if pid in self._by_pid), None)
+
     def _place(self) -> list[int]:
         """Returns the pids whose place has changed."""
         self._must_place = False
         candidates = {p: Candidate(t.observed, t.lineage, t.facts) for p, t in self._agents.items()}
-        places, moved = place(candidates, self._panes), []
+        places, self.claimed_panes = place(candidates, self._panes)
+        self.titled_panes, moved = set(), []
         for pid, tracked in self._agents.items():
             facts, (pane, owns_pane) = tracked.facts, places.get(pid, (None, False))
+            is_listed = pid in places and tracked.observed.is_certain
             new = (pane.id, pane.target, owns_pane) if pane else (None, None, False)
-            if tracked.is_listed != (pid in places) or new != (
-                facts.pane,
-                facts.target,
-                facts.owns_pane,
-            ):
+            if (is_listed, *new) != (tracked.is_listed, facts.pane, facts.target, facts.owns_pane):
                 moved.append(pid)
                 tracked.screen = tracked.screen if new[0] == facts.pane and owns_pane else None
-                tracked.is_listed, facts.had_pane = pid in places, facts.had_pane or bool(pane)
+                tracked.is_listed, facts.had_pane = is_listed, facts.had_pane or bool(pane)
                 facts.pane, facts.target, facts.owns_pane = new
+            if tracked.observed.wants_titles and (own := self._pane_above(tracked)):
+                self.titled_panes.add(own.id)
         return moved
 
     def _decide(self, pid: int, now: float) -> Entry | None:
         self._changes_at.pop(pid, None)
         began, since = self._unseen.pop(pid, (None, now))
         tracked = self._agents.get(pid)
-        if not (tracked and tracked.is_listed):
+        if tracked is None:
+            return None
+        if not tracked.is_listed:
+            self._changes_at[pid] = tracked.observed.status.changes_at or inf
             return None
         entry, changes_at = rules.decide(tracked.observed, tracked.facts, self._timing, now)
         if entry is None:
@@ -262,3 +283,14 @@ class Tracker:
         if now < changes_at < inf:
             self._changes_at[pid] = changes_at
         return entry
+
+
+def _with_context(observed: Observation, before: Observation) -> Observation:
+    """Adds the repository. During a turn the context waits for other news, so events stay rare."""
+    shown = attrgetter("state", "since", "call")
+    if observed.is_in_turn and shown(observed.status) == shown(before.status):
+        return replace(observed, context=before.context)
+    if not (checkout := observed.cwd and repository.checkout_of(observed.cwd)):
+        return observed
+    branch = repository.branch_of(checkout, observed.context.branch)
+    return replace(observed, context=replace(observed.context, repo=checkout.repo, branch=branch))

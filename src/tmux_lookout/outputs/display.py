@@ -15,7 +15,7 @@ from tmux_lookout.tmux.server import NoServer, Server, TmuxError, set_variable
 from tmux_lookout.tmux.wiring import formats, titles
 
 MAX_TICKETS = 200
-_PER_PANE = (variables.LABEL, variables.AGE, variables.STATE, variables.NAME)
+_PER_PANE = (variables.LABEL, variables.AGE, variables.STATE, variables.NAME, variables.CRAMPED)
 _SEGMENT = (variables.WAITS, variables.CHOICE, variables.PART)
 
 
@@ -157,6 +157,7 @@ class Display:
                 render.label_end(entry, now),
                 entry.agent.state.value,
                 render.name_pattern(entry.agent),
+                "1" if entry.is_cramped else None,
             )
             if "titles" in self.settings.show:
                 title = render.title(entry, self.settings)

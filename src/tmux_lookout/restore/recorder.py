@@ -70,6 +70,8 @@ class Recorder:
         adapter = adapters.installed().get(agent.program or "")
         if not (adapter and adapter.resuming and agent.kind is Kind.INTERACTIVE and entry.process):
             return None
+        if agent.lead:  # only its lead can start a teammate
+            return None
         if not (agent.cwd and entry.config_dir and is_plain_name(agent.session_id or "")):
             return None
         return StoredSession(

@@ -7,6 +7,7 @@ import re
 import stat
 from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
 from tmux_lookout.system import paths
 
@@ -28,14 +29,18 @@ def open_regular(path: str | Path) -> BufferedReader:
     return open(descriptor, "rb")
 
 
-def read_field(path: str | Path, key: str) -> str | None:
-    """One text from a small JSON object."""
+def read_json(path: str | Path) -> Any:
+    """The value in a small file. None if it cannot be read."""
     try:
         with open_regular(path) as file:
-            fields = json.loads(file.read(_MAX_JSON_BYTES))
+            return json.loads(file.read(_MAX_JSON_BYTES))
     except (OSError, ValueError, RecursionError):
         return None
-    value = fields.get(key) if isinstance(fields, dict) else None
+
+
+def read_field(path: str | Path, key: str) -> str | None:
+    """One text from a small JSON object."""
+    value = fields.get(key) if isinstance(fields := read_json(path), dict) else None
     return value if isinstance(value, str) and value else None
 
 

@@ -2,8 +2,11 @@
 
 import contextlib
 import os
+import subprocess
+import time
 from collections.abc import Callable, Container
 from enum import Enum, auto
+from pathlib import Path
 from typing import TypeVar
 
 import psutil
@@ -41,6 +44,21 @@ class Process:
 
     def command(self) -> list[str] | None:
         return or_none(self._handle.cmdline)
+
+    def name(self) -> str | None:
+        return or_none(self._handle.name)
+
+    def children(self) -> list["Process"]:
+        """It goes through every process of the machine, so ask seldom."""
+        return [p for child in or_none(self._handle.children) or () if (p := live(child.pid))]
+
+    def terminal(self) -> str | None:
+        """The terminal from which it reads."""
+        if not psutil.LINUX:
+            return or_none(self._handle.terminal)
+        # psutil knows only the terminals that existed when it was first asked.
+        path = or_none(lambda: os.readlink(f"/proc/{self.pid}/fd/0")) or ""
+        return path if path.startswith(("/dev/pts/", "/dev/tty")) else None
 
     def environment(self) -> dict[str, str] | None:
         return or_none(self._handle.environ)
@@ -85,6 +103,14 @@ def live(pid: int) -> Process | None:
     return process if process and process.condition() is not Condition.DEAD else None
 
 
+def started_at(pid: int) -> float:
+    """To within a tick, and never late, where psutil's time may be a second early. 0 if unknown."""
+    if (process := live(pid)) is None or process.ticks is None:
+        return process.started if process else 0.0
+    now, uptime = time.time(), time.clock_gettime(time.CLOCK_BOOTTIME)
+    return now - uptime + process.ticks / os.sysconf("SC_CLK_TCK")
+
+
 def lineage(pid: int, until: Container[int] = ()) -> list[int]:
     """The pid and its ancestors, nearest first, up to one that is in `until`."""
     pids = [pid]
@@ -92,6 +118,16 @@ def lineage(pid: int, until: Container[int] = ()) -> list[int]:
         while pid not in until and (pid := psutil.Process(pid).ppid()) > 1 and pid not in pids:
             pids.append(pid)
     return pids
+
+
+def foreground_group(pid: int) -> int | None:
+    """The process group that gets the keys of that process's terminal."""
+    with contextlib.suppress(OSError, ValueError, IndexError):
+        if psutil.LINUX:
+            return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[5])
+        ps = ("/bin/ps", "-o", "tpgid=", "-p", str(pid))
+        return int(subprocess.run(ps, capture_output=True, check=False).stdout)
+    return None
 
 
 def or_none(read: Callable[[], T]) -> T | None:

@@ -13,8 +13,11 @@ class Pane(NamedTuple):
     window: str
     columns: int
     tty: str
+    server: int
+    """The pid of its tmux server."""
     target: str
     title: str
+    """The one that its program gave it, even while ours is shown."""
     window_name: str
     """Like the title, it tends to change when another program takes over the pane."""
 
@@ -54,10 +57,11 @@ EMPTY = Layout({}, ())
 
 # Each kind of row has a random tag, because a window's name can hold a newline and look like a row.
 _PANE, _CLIENT, _OUTLINE = (f"{os.urandom(4).hex()}\t" for _ in range(3))
+_OWN_TITLE = "#{?#{m/i:*title*,#{@lookout-show}},#{E:@lookout-own-title},#{pane_title}}"
 _LIST_PANES = (
     *("list-panes", "-a", "-F"),
-    _PANE + "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t"
-    "#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}\t#{window_name}",
+    _PANE + "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t"
+    f"#{{session_name}}:#{{window_index}}.#{{pane_index}}\t{_OWN_TITLE}\t#{{window_name}}",
 )
 _LIST_CLIENTS = (
     *("list-clients", "-F"),
@@ -76,10 +80,11 @@ _LIST_OUTLINE = (
 def read(server: Server) -> Layout:
     lines = _lines(server, _LIST_PANES, _LIST_OUTLINE, _LIST_CLIENTS)
     panes: dict[str, Pane] = {}
-    for row in (row.split("\t", 7) for row in _rows(lines, _PANE)):
+    for row in (row.split("\t", 8) for row in _rows(lines, _PANE)):
         # Grouped sessions and linked windows list a pane again.
-        if len(row) == 8 and row[0] not in panes:
-            panes[row[0]] = Pane(row[0], int(row[1] or 0), row[2], int(row[3]), *row[4:])
+        if len(row) == 9 and row[0] not in panes:
+            pane, pid, window, columns, tty, parent, *names = row
+            panes[pane] = Pane(pane, int(pid or 0), window, int(columns), tty, int(parent), *names)
     return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 

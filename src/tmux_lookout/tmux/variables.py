@@ -20,6 +20,7 @@ MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen, snoozed or alerted
 NEWS = "LOOKOUT_NEWS"  # the changes and requests that the watcher has yet to read
 FIRST_TITLES = "LOOKOUT_FIRST_TITLES"  # matches the title of a pane whose agent is starting
 STATE_TITLES = "LOOKOUT_STATE_TITLES"  # matches a title that tells an agent's state
+TITLED_PANES = "LOOKOUT_TITLED_PANES"  # the panes of which every title is news
 
 # The keys: see lookout.conf.
 QUEUE = "LOOKOUT_QUEUE"  # a ticket for each agent that needs the user

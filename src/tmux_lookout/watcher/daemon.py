@@ -22,7 +22,7 @@ from tmux_lookout.restore.recorder import Recorder
 from tmux_lookout.tmux import options
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
-from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SINCE, STATE_TITLES
+from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SINCE, STATE_TITLES, TITLED_PANES
 from tmux_lookout.tmux.wiring import hooks
 from tmux_lookout.watcher import build, saved_state
 from tmux_lookout.watcher.hooked import HookedReader, sign_of_life
@@ -115,6 +115,9 @@ class Watcher:
         if self._folders != monitor.named_folders:
             self._folders = monitor.named_folders
             display.put(*saved_state.folders_as_variable(monitor.named_folders))
+        display.put(
+            TITLED_PANES, "".join(f"{pane} " for pane in sorted(monitor.titled_panes)) or None
+        )
         display.flush(meanwhile=lambda: self._state_files.update(changes))
         self._recorder.update(changes)
         self._sync.show_borders(display.windows, now=first)

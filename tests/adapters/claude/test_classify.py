@@ -9,8 +9,9 @@ from msgspec.structs import asdict
 from tests.adapters.claude.drawing import COLUMNS, permission
 from tmux_lookout.adapters.base import Observation
 from tmux_lookout.adapters.claude import pidfile
-from tmux_lookout.adapters.claude.classify import Evidence, classify
+from tmux_lookout.adapters.claude.classify import classify
 from tmux_lookout.adapters.claude.dialog import read_screen
+from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
 from tmux_lookout.adapters.claude.versions import TESTED, is_newer_than_tested
@@ -86,17 +87,6 @@ def test_a_finished_turn_is_done_until_seen_at(agent, watch):
     assert watch.state(after=0) == ("idle_repl", "done")
     assert watch.state(seen_at=time.time()) == ("idle_repl", "idle")
     assert watch.state(watched_since=time.time()) == ("idle_repl", "idle")
-
-
-def test_a_slow_start_is_not_the_trust_question():
-    def state(age, **fields):
-        return classify(
-            Evidence(process="1:1", file=None, key_written_at=100, **fields), 100 + age
-        ).state
-
-    assert (state(0.9), state(1.1)) == ("starting", "awaiting_trust")
-    assert state(1.1, is_computing=True) == "starting"
-    assert state(6, is_computing=True) == "awaiting_trust"
 
 
 def test_a_headless_run_is_never_done(agent, watch):
@@ -193,6 +183,7 @@ def test_quiet_counts_from_the_last_progress(agent, watch):
 
 def test_waking_stalls_nobody_and_frees_nobody(agent, watch):
     now = time.time()
+    agent.prompt("Go", ago=5000)
     watch.set("busy", ago=5000)
     assert watch.state(woke_at=now, slept_at=now - 4900)[0] == "generating"
     assert watch.state(woke_at=now, slept_at=now - 4000)[0] == "stalled"

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 from tmux_lookout.adapters.base import Observation
 from tmux_lookout.adapters.claude import pidfile
-from tmux_lookout.adapters.claude.classify import Evidence, classify
+from tmux_lookout.adapters.claude.appearance import read_appearance
+from tmux_lookout.adapters.claude.classify import classify
 from tmux_lookout.adapters.claude.conversation import Conversation
 from tmux_lookout.adapters.claude.dialog import read_screen
+from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.transcript import Activity
 from tmux_lookout.monitor.rules import Facts, Timing, decide
@@ -85,7 +87,7 @@ def test_any_transcript(rows, junk, text):
     conversation = Conversation(of_subagent=True)
     for line in (junk, *(json.dumps(row).encode() for row in rows)):
         conversation.take(line, NOW)
-    activity = Activity(main=conversation.standing(NOW))
+    activity = Activity(main=conversation.standing(NOW), context=conversation.context)
     for status in ("idle", "busy", "waiting"):
         file = pidfile.PidFile(status=status, waiting_for="permission prompt")
         assert_publishable(file, activity=activity, screen=read_screen(text, 110))
@@ -94,4 +96,6 @@ def test_any_transcript(rows, junk, text):
 @given(screens() | texts, st.integers(0, 200))
 def test_any_screen(text, columns):
     file = pidfile.PidFile(status="waiting", waiting_for="permission prompt")
-    assert_publishable(file, screen=read_screen(text, columns))
+    assert_publishable(
+        file, screen=read_screen(text, columns), appearance=read_appearance(text, columns)
+    )

@@ -151,15 +151,18 @@ def test_the_mode_and_the_model_are_the_latest(agent, transcript):
         return {"type": "assistant", "message": {"content": [], "model": model}}
 
     append(agent, {"type": "permission-mode", "permissionMode": "plan"}, said_by("opus"))
-    assert transcript.read().permission_mode == "plan"
+    assert transcript.read().context.mode == "plan"
     prompt = {"type": "user", "message": {"content": "Go"}, "permissionMode": "acceptEdits"}
     append(agent, prompt, said_by("haiku"), said_by("<synthetic>"))
-    assert (transcript.read().permission_mode, transcript.read().model) == ("acceptEdits", "haiku")
+    assert (transcript.read().context.mode, transcript.read().context.model) == (
+        "acceptEdits",
+        "haiku",
+    )
 
 
 def test_half_a_surrogate_pair_in_a_name_can_be_written_out(agent, transcript):
     append(agent, {"type": "assistant", "message": {"content": [], "model": "opus\ud800"}})
-    assert transcript.read().model.encode().startswith(b"opus")
+    assert transcript.read().context.model.encode().startswith(b"opus")
 
 
 def test_a_call_whose_result_was_lost_ends_with_the_next_message(agent, transcript):

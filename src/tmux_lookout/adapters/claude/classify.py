@@ -1,96 +1,95 @@
 """Tells what Claude Code is doing: one pure function of the evidence and the time."""
 
-from dataclasses import dataclass, field
-
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.base import Status
-from tmux_lookout.adapters.claude import pending
+from tmux_lookout.adapters.claude import pending, turn_end
 from tmux_lookout.adapters.claude.conversation import Standing, Turn
-from tmux_lookout.adapters.claude.dialog import Screen, dialog_id
-from tmux_lookout.adapters.claude.history import History
-from tmux_lookout.adapters.claude.pidfile import PidFile
-from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL
+from tmux_lookout.adapters.claude.dialog import dialog_id
+from tmux_lookout.adapters.claude.evidence import Evidence
+from tmux_lookout.adapters.claude.failures import Failure
+from tmux_lookout.adapters.claude.history import MENU, TRUST
+from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, SUBAGENT_TOOLS, describe
+from tmux_lookout.adapters.claude.teams import Team
 from tmux_lookout.adapters.claude.transcript import Activity, Subagent
 from tmux_lookout.model.call import Call
-from tmux_lookout.model.record import Kind, State
+from tmux_lookout.model.record import State
 
-_TRUST_AFTER = 1.0
 _SLOWEST_START = 5.0
 _CHECK_AGAIN_AFTER = 0.2
-# On a clean exit the pid file goes a moment before the process does.
-_EXIT_TAKES = 1.0
 # The end of a turn reaches the transcript about 100 ms after the pid file says `idle`.
 _ENDING_PATIENCE = 0.5
+# Between a turn and one that follows by itself, the pid file may say `idle` for half a second.
+_HAND_OVER_TAKES = 2.0
+# A team's members look for mail once a second.
+_MAIL_TAKES, _MAIL_IS_LOST_AFTER = 1.5, 10.0
 # A job's state.json is written just after its pid file, and gives no event.
 _JOB_STATE_LAGS = (0.05, 0.3, 1.0)
 # Claude Code's `startedAt` and a file's time come from clocks that differ a little.
 _CLOCK_SLACK = 2.0
-_NO_STANDING = Standing()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Evidence:
-    """All that is known of one Claude Code process."""
-
-    process: str
-    """Its pid and start time, as text that no other process has."""
-    file: PidFile | None
-    """Its pid file as last read; None if it has only ever had a `.key` file."""
-    key_written_at: float | None = None
-    is_computing: bool = False
-    """Whether it has just used the processor. Only asked while its first files are due."""
-    file_lost_at: float | None = None
-    history: History = field(default_factory=History)
-    activity: Activity | None = None
-    screen: Screen | None = None
-    """The dialog in its pane, captured during this wait."""
-    job_needs: str | None = None
+_LIMIT_MENU_OPENS_WITHIN = 3.0
 
 
 def classify(evidence: Evidence, now: float) -> Status:
-    file, lost_at = evidence.file, evidence.file_lost_at
-    if file is None:
-        return _without_pid_file(evidence, now)
-    if file.parked_job_id:
-        # Its file froze when it was parked. This status shows only if the job's file is gone.
-        return Status(State.UNKNOWN, file.status_at or file.started_at, "no pid file")
-    if lost_at is None:
-        return _from_pid_file(evidence, file, now)
-    if now < lost_at + _EXIT_TAKES:
-        return replace(_from_pid_file(evidence, file, now), changes_at=lost_at + _EXIT_TAKES)
-    return Status(State.UNKNOWN, lost_at, "no pid file")
-
-
-def _from_pid_file(evidence: Evidence, file: PidFile, now: float) -> Status:
+    file = evidence.file
     since = file.status_at or evidence.history.changed_at
     match file.status:
         case None:
             return Status(State.STARTING, file.started_at)
+        case "waiting" if file.waiting_for == MENU:
+            return _menu(evidence, since, now)
         case "waiting":
-            return _waiting(evidence, file, since, now)
+            return _waiting(evidence, since, now)
+        case "busy" if evidence.team:
+            return _leading(evidence, evidence.team, since, now)
         case "busy":
-            return _busy(evidence, file, since)
+            return _busy(evidence, since)
         case "idle" | "shell":
-            return _ending(evidence, file, now) or _at_prompt(evidence, file, since)
+            return _ending(evidence, now) or turn_end.at_prompt(evidence, since, now)
         case word:
             return Status(State.UNKNOWN, since, word)
 
 
-def _without_pid_file(evidence: Evidence, now: float) -> Status:
-    written = evidence.key_written_at or now
-    # On a loaded machine a start can take seconds. One that asks for trust uses no processor.
-    if now < written + (_SLOWEST_START if evidence.is_computing else _TRUST_AFTER):
-        again_at = max(written + _TRUST_AFTER, now + _CHECK_AGAIN_AFTER)
-        return Status(State.STARTING, written, changes_at=again_at)
-    return Status(State.AWAITING_TRUST, written)
+def _menu(evidence: Evidence, since: float | None, now: float) -> Status:
+    """A menu is a wait if it holds up a turn, or is that of a usage limit."""
+    main, history, shown = evidence.main, evidence.history, evidence.appearance
+    if (failure := turn_end.failure_of(evidence)) and _is_limit_menu(evidence, failure):
+        return Status(State.AWAITING_DIALOG, since, failure.reason, until=failure.resets_at)
+    if history.own_menu is not None:
+        return Status(State.AWAITING_DIALOG, since, MENU, is_users_own=history.own_menu)
+    # One that the user opens during a turn shows in the pid file only as that turn ends.
+    if main.turn is Turn.OPEN and 0 <= now - (history.changed_at or 0) < _ENDING_PATIENCE:
+        return replace(_busy(evidence, None), changes_at=now + _CHECK_AGAIN_AFTER / 2)
+    is_over = main.turn not in (None, Turn.OPEN) and main.ended_at >= (
+        evidence.file.prompted_at or 0
+    )
+    is_own = is_over or bool(shown and shown.is_command_menu and main.turn is None)
+    finished_at = turn_end.finished_at(evidence) if is_over else 0.0
+    since = finished_at or since
+    return Status(State.AWAITING_DIALOG, since, MENU, is_users_own=is_own, finished_at=finished_at)
 
 
-def _waiting(evidence: Evidence, file: PidFile, since: float | None, now: float) -> Status:
+def _is_limit_menu(evidence: Evidence, failure: Failure) -> bool:
+    main, shown = evidence.main, evidence.appearance
+    if failure.reason != "rate_limit" or main.turn is None:
+        return failure.reason == "rate_limit"
+    if (
+        failure.resets_at
+        and (evidence.file.status_at or 0) < main.ended_at + _LIMIT_MENU_OPENS_WITHIN
+    ):
+        return True
+    is_another = shown is not None and shown.waiting_for == MENU and not shown.failure
+    return not (evidence.history.own_menu or is_another)
+
+
+def _waiting(evidence: Evidence, since: float | None, now: float) -> Status:
+    file = evidence.file
+    if file.waiting_for == TRUST:
+        return Status(State.AWAITING_TRUST, since)
     state = _state_of_wait(file.waiting_for)
     if state is State.AWAITING_DIALOG:
-        return Status(state, since, file.waiting_for, is_users_own=evidence.history.own_menu)
-    activity, screen = _without_leftovers(evidence.activity, file), evidence.screen
+        return Status(state, since, file.waiting_for)
+    activity, screen = _without_leftovers(evidence), evidence.screen
     call = pending.from_transcript(activity) or pending.from_needs(evidence.job_needs)
     if call and not _can_ask(call, file.waiting_for):
         call = None
@@ -106,7 +105,22 @@ def _waiting(evidence: Evidence, file: PidFile, since: float | None, now: float)
     if call and call.tool == PLAN_TOOL:
         state = State.AWAITING_PLAN_APPROVAL
     changes_at = min((at for at in again if at > now), default=None)
-    return Status(state, since, call=call, dialog=dialog, changes_at=changes_at)
+    return Status(
+        state,
+        since,
+        call=call,
+        dialog=dialog,
+        is_cramped=_is_cramped(evidence),
+        changes_at=changes_at,
+    )
+
+
+def _is_cramped(evidence: Evidence) -> bool:
+    if screen := evidence.screen:
+        is_cut_plan = screen.state is State.AWAITING_PLAN_APPROVAL and not screen.call.whole
+        return screen.visible_end is not None or is_cut_plan
+    # With the input box in sight, the dialog is only not drawn yet.
+    return evidence.appearance is not None and evidence.appearance.status not in ("busy", "idle")
 
 
 def _state_of_wait(waiting_for: str | None) -> State:
@@ -131,15 +145,29 @@ def _can_ask(call: Call, waiting_for: str | None) -> bool:
     return named is not None and named.tool == call.tool
 
 
-def _busy(evidence: Evidence, file: PidFile, since: float | None) -> Status:
-    activity = _without_leftovers(evidence.activity, file)
-    main = activity.main if activity else _NO_STANDING
+def _leading(evidence: Evidence, team: Team, since: float | None, now: float) -> Status:
+    """A lead whose own turn is over. It has finished once its team has, and no mail is under way."""
+    ended_at = evidence.main.ended_at
+    rests_at = max(team.changed_at, ended_at) + (
+        _MAIL_IS_LOST_AFTER if team.has_mail else _MAIL_TAKES
+    )
+    if team.at_work:
+        call = describe(SUBAGENT_TOOLS[0], ", ".join(team.at_work))
+        return Status(State.EXECUTING_TOOL, ended_at, call=call, changes_at=now + _MAIL_TAKES)
+    if now < rests_at:
+        return Status(State.GENERATING, since, changes_at=min(rests_at, now + _MAIL_TAKES))
+    return turn_end.at_prompt(evidence, ended_at, now)
+
+
+def _busy(evidence: Evidence, since: float | None) -> Status:
+    activity, main, shown = _without_leftovers(evidence), evidence.main, evidence.appearance
     subagents = activity.subagents if activity else ()
     for standing in (main, *(subagent.standing for subagent in subagents)):
         if standing.repeated:
             return Status(State.STALLED, standing.looping_since, "loop", standing.repeated)
-    # With a transcript that we cannot read, or a run that may keep none, silence proves nothing.
-    is_blind = main.turn is None if activity else file.agent_kind is Kind.HEADLESS
+    # Silence proves nothing unless the work that goes on is being written where we read it.
+    is_written = main.turn is Turn.OPEN and main.written_at >= _born_at(evidence)
+    is_blind = not (is_written or subagents) or bool(shown and shown.is_held)
     progress_at = max(since or 0, activity.progress_at if activity else 0)
     call = _running_call(main, subagents)
     return Status(
@@ -156,49 +184,39 @@ def _running_call(main: Standing, subagents: tuple[Subagent, ...]) -> Call | Non
     return subagents[0].task if subagents else None
 
 
-def _ending(evidence: Evidence, file: PidFile, now: float) -> Status | None:
-    """Keeps the busy status for a moment, until the transcript says how the turn ended."""
-    busy_at, ended_at = evidence.history.busy_at, evidence.history.changed_at
-    if busy_at is None or ended_at is None:
+def _ending(evidence: Evidence, now: float) -> Status | None:
+    """Keeps the busy status for a moment, until it is known how the turn ended and that none follows."""
+    history, main = evidence.history, evidence.main
+    busy_at, ended_at = history.busy_at, history.changed_at
+    if ended_at is None or now < ended_at:
+        return None
+    has_shell = evidence.file.status == "shell"
+    if main.left_shell and not has_shell and now < ended_at + _HAND_OVER_TAKES:
+        return Status(State.BACKGROUND_SHELL, main.ended_at, changes_at=ended_at + _HAND_OVER_TAKES)
+    if busy_at is None:
         return None
     # On a loaded machine the first transcript can be seconds late. Its writer is then computing.
-    if evidence.is_computing and 0 <= now - ended_at < _SLOWEST_START:
-        return replace(_busy(evidence, file, busy_at), changes_at=now + _CHECK_AGAIN_AFTER)
+    if evidence.is_computing and now < ended_at + _SLOWEST_START:
+        return replace(_busy(evidence, busy_at), changes_at=now + _CHECK_AGAIN_AFTER)
     if evidence.activity is None:
         # The first turn can be over before there is a transcript.
-        is_untold = evidence.history.turns == 1 and ended_at - busy_at < _ENDING_PATIENCE
+        is_untold = history.turns == 1 and ended_at - busy_at < _ENDING_PATIENCE
     else:
-        main = evidence.activity.main
         is_untold = main.turn is Turn.OPEN or (bool(main.turn) and main.ended_at < busy_at)
-    if is_untold and ended_at <= now < ended_at + _ENDING_PATIENCE:
-        return replace(_busy(evidence, file, busy_at), changes_at=ended_at + _ENDING_PATIENCE)
+    hands_over = main.has_more_to_come and main.turn is Turn.FINISHED
+    patience = _HAND_OVER_TAKES if hands_over else _ENDING_PATIENCE if is_untold else 0
+    if now < ended_at + patience:
+        return replace(_busy(evidence, busy_at), changes_at=ended_at + patience)
     return None
 
 
-def _at_prompt(evidence: Evidence, file: PidFile, since: float | None) -> Status:
-    main = evidence.activity.main if evidence.activity else _NO_STANDING
-    if main.turn is Turn.FAILED:
-        return Status(State.FAILED, main.ended_at, main.failure)
-    if file.status == "shell":
-        return Status(State.BACKGROUND_SHELL, since)
-    return Status(State.IDLE_REPL, since, finished_at=_finished_at(main, file, evidence.history))
+def _born_at(evidence: Evidence) -> float:
+    return (evidence.file.started_at or 0) - _CLOCK_SLACK
 
 
-def _finished_at(main: Standing, file: PidFile, history: History) -> float:
-    """When this process last finished a turn normally, or 0."""
-    seen = history.finished_at or 0.0
-    if main.turn is None:
-        return seen
-    if main.turn is not Turn.FINISHED or main.ended_at < (history.session_at or 0):
-        return 0.0
-    is_resumed = main.ended_at < (file.started_at or 0)
-    return seen if is_resumed else max(seen, main.ended_at)
-
-
-def _without_leftovers(activity: Activity | None, file: PidFile) -> Activity | None:
+def _without_leftovers(evidence: Evidence) -> Activity | None:
     """Subagents die with their process, and their files go on saying that they work."""
-    if activity is None or not activity.subagents:
+    if (activity := evidence.activity) is None or not activity.subagents:
         return activity
-    born = (file.started_at or 0) - _CLOCK_SLACK
-    alive = tuple(s for s in activity.subagents if s.standing.written_at > born)
+    alive = tuple(s for s in activity.subagents if s.standing.written_at > _born_at(evidence))
     return replace(activity, subagents=alive)

@@ -1,6 +1,7 @@
 """What the rows of a transcript file say about where its conversation stands."""
 
 import json
+import re
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any
@@ -8,8 +9,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tmux_lookout.adapters.base import Context
+from tmux_lookout.adapters.claude import failures
+from tmux_lookout.adapters.claude.failures import Failure
 from tmux_lookout.adapters.claude.summary import describe_input, is_mcp
+from tmux_lookout.adapters.claude.timers import Timer, Timers
 from tmux_lookout.model.call import Call
+from tmux_lookout.model.last_words import KEPT_CHARS
 from tmux_lookout.system.text import printable
 
 LOOP_LENGTH = 8
@@ -19,14 +25,9 @@ _MAX_NAME_CHARS = 200
 _YEAR_3000 = 32_503_680_000
 _INTERRUPTION = "[Request interrupted by user"
 _LOCAL_COMMAND = ("<command-name>", "<local-command-", "<bash-")
-_REASON_OF_ERROR = {
-    "rate_limit": "rate_limit",
-    "authentication_failed": "auth",
-    "billing_error": "billing",
-    "server_error": "server",
-    "overloaded": "server",
-}
-_REASON_OF_STATUS = {401: "auth", 402: "billing", 403: "auth", 429: "rate_limit"}
+_TASK_ID = re.compile(r"<task-id>([^<]{1,200})</task-id>")
+_USAGE_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_MAX_TOKENS = 10**9
 
 
 class Turn(Enum):
@@ -34,7 +35,7 @@ class Turn(Enum):
     FINISHED = auto()
     FAILED = auto()
     DISMISSED = auto()
-    """Interrupted, or followed by a command of the user's: either way it is no news."""
+    """Interrupted, refused by a hook, or followed by a command of the user's: it is no news."""
 
 
 class OpenCall(Struct, frozen=True):
@@ -52,8 +53,16 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     turn: Turn | None = None
     """None until a message has been understood."""
-    failure: str | None = None
+    failure: Failure | None = None
     ended_at: float = 0.0
+    last_words: str = ""
+    is_tick: bool = False
+    """A timer started its latest turn, which did not stop that timer."""
+    left_shell: bool = False
+    """Its latest turn started a background shell that still runs."""
+    has_more_to_come: bool = False
+    """A message is queued for its next turn, or will be once a subagent ends."""
+    timers: tuple[Timer, ...] = ()
     calls: tuple[OpenCall, ...] = ()
     phase_at: float = 0.0
     """When it last went from having no open call to having one, or back."""
@@ -69,13 +78,17 @@ class Conversation:
 
     def __init__(self, *, of_subagent: bool = False) -> None:
         self.saw_prompt = False
-        self.permission_mode: str | None = None
-        self.model: str | None = None
+        self.context = Context()
         self.mcp_tools: tuple[str, ...] = ()
         self.subagents_over_at = 0.0
         self._of_subagent = of_subagent
         self._turn: Turn | None = None
-        self._failure: str | None = None
+        self._failure: Failure | None = None
+        self._last_words = ""
+        self._timers = Timers()
+        self._ticked_at: float | None = None
+        self._shells: set[str] = set()
+        self._queued = self._subagents_at_work = 0
         self._ended_at = self._phase_at = self._progress_at = 0.0
         self._calls: dict[str, OpenCall] = {}
         self._message_id: Any = None
@@ -96,6 +109,11 @@ class Conversation:
             turn=self._turn,
             failure=self._failure,
             ended_at=self._ended_at,
+            last_words=self._last_words,
+            is_tick=self._ticked_at is not None and self._timers.stopped_at < self._ticked_at,
+            left_shell=bool(self._shells),
+            has_more_to_come=bool(self._queued or self._subagents_at_work),
+            timers=tuple(self._timers.pending.values()),
             calls=tuple(self._calls.values()),
             phase_at=self._phase_at,
             progress_at=self._progress_at,
@@ -129,12 +147,24 @@ class Conversation:
                 self._open_call(call_id, tool, row.get("input"), at, started=True)
                 self._progress_at = max(self._progress_at, at)
             case {"type": "system", "subtype": "turn_duration"}:
-                if self._turn is Turn.OPEN:
+                if self._turn in (Turn.OPEN, Turn.FINISHED):  # a Stop hook may have run since
                     self._end(Turn.FINISHED, at)
-                if not row.get("pendingBackgroundAgentCount"):
+                self._subagents_at_work = bool(row.get("pendingBackgroundAgentCount"))
+                if not self._subagents_at_work:
                     self.subagents_over_at = at
+            case {"type": "system", "subtype": "scheduled_task_fire"}:
+                self._timers.take_tick(row, at)
+                self._start_turn(at)
+                self._ticked_at = at
+            case {"type": "system", "subtype": "informational", "content": str(notice)}:
+                self._take_notice(row, notice, at)
+            case {"type": "queue-operation", "operation": "enqueue"}:
+                self._queued += 1
+                self._shells -= set(_TASK_ID.findall(str(row.get("content"))))
+            case {"type": "queue-operation", "operation": operation}:
+                self._queued = 0 if operation == "popAll" else max(self._queued - 1, 0)
             case {"type": "permission-mode", "permissionMode": str(mode)}:
-                self.permission_mode = _name(mode)
+                self._note(mode=_name(mode))
             case {"type": "tools-used", "tools": list(tools)} | {
                 "attachment": {"type": "deferred_tools_delta", "addedNames": list(tools)}
             }:
@@ -145,12 +175,16 @@ class Conversation:
 
     def _take_user(self, row: dict[str, Any], content: str | list[Any], at: float) -> None:
         if isinstance(mode := row.get("permissionMode"), str):
-            self.permission_mode = _name(mode)
-        self._progress_at = max(self._progress_at, at)
+            self._note(mode=_name(mode))
+        if isinstance(branch := row.get("gitBranch"), str):
+            self._note(branch=None if branch in ("", "HEAD") else _name(branch))
+        if not row.get("isMeta"):
+            self._progress_at = max(self._progress_at, at)
         text, has_result = "", False
         for block in [{"text": content}] if isinstance(content, str) else content:
             match block:
                 case {"type": "tool_result", "tool_use_id": str(call_id)}:
+                    self._take_result(self._calls.get(call_id), row.get("toolUseResult"), at)
                     self._close_call(call_id, block.get("content"), at)
                     has_result = True
                 case {"text": str(text)}:
@@ -164,25 +198,51 @@ class Conversation:
                 self._end(Turn.DISMISSED, at)
         elif not (row.get("isMeta") or row.get("isCompactSummary")):
             self.saw_prompt = True
-            self._start_afresh(at)
-            self._turn = Turn.OPEN
+            if row.get("turnOrigin") != "scheduled":
+                self._ticked_at = None
+            self._start_turn(at)
+
+    def _take_result(self, call: OpenCall | None, result: Any, at: float) -> None:
+        tool = call.call.tool if call else None
+        self._timers.take_result(tool, result, at)
+        match result:
+            case {"backgroundTaskId": str(task)}:
+                self._shells.add(task)
+            case {"taskId": str(task)} if tool == "Monitor":
+                self._shells.add(task)
+            case {"task_id": str(task)} if tool == "TaskStop":
+                self._shells.discard(task)
+
+    def _take_notice(self, row: dict[str, Any], notice: str, at: float) -> None:
+        if row.get("preventContinuation") and self._turn is not Turn.OPEN:
+            self._end(Turn.DISMISSED, at)
+        elif self._failure and "automatic" in notice.lower():
+            self._failure = self._failure._replace(
+                resumes_itself="cancel" not in notice.lower()[:40]
+            )
 
     def _take_assistant(self, row: dict[str, Any], message: dict[str, Any], at: float) -> None:
         if row.get("isApiErrorMessage"):
             self._end(Turn.FAILED, at)
-            self._failure = _reason(row.get("error"), row.get("apiErrorStatus"))
+            self._failure = failures.from_row(row, _text_of(message["content"]))
             return
         model = message.get("model")
         if model == "<synthetic>":  # Claude Code's own filler, as after a resume
             return
         if isinstance(model, str):
-            self.model = _name(model)
+            self._note(model=_name(model))
+        if tokens := _context_size(message.get("usage")):
+            self._note(tokens=tokens)
         self._progress_at = max(self._progress_at, at)
         if message.get("id") != self._message_id:
             # The model speaks again only once every call has its result, seen by us or not.
             self._message_id = message.get("id")
             self._drop_calls_before(at)
-        self._turn = Turn.OPEN
+            self._last_words = ""
+        # Each block of a message has a row of its own.
+        earlier = self._last_words if self._message_id else ""
+        words = filter(None, (earlier, _text_of(message["content"])))
+        self._turn, self._last_words = Turn.OPEN, "\n\n".join(words)[-KEPT_CHARS:]
         has_call = False
         for block in message["content"] if isinstance(message["content"], list) else ():
             match block:
@@ -213,6 +273,14 @@ class Conversation:
         if self._repeats == LOOP_LENGTH:
             self._looping_since = at
 
+    def _note(self, **fields: Any) -> None:
+        self.context = replace(self.context, **fields)
+
+    def _start_turn(self, at: float) -> None:
+        self._start_afresh(at)
+        self._turn, self._last_words, self._shells = Turn.OPEN, "", set()
+        self._progress_at = max(self._progress_at, at)
+
     def _end(self, turn: Turn, at: float) -> None:
         self._start_afresh(at)
         self._turn, self._ended_at = turn, at
@@ -238,9 +306,12 @@ def _time_of(row: dict[str, Any]) -> float | None:
     return seconds if 0 < seconds < _YEAR_3000 else None
 
 
-def _reason(error: Any, status: Any) -> str:
-    if isinstance(error, str) and error in _REASON_OF_ERROR:
-        return _REASON_OF_ERROR[error]
-    if isinstance(status, int):
-        return "server" if status >= 500 else _REASON_OF_STATUS.get(status, "other")
-    return "other"
+def _text_of(content: str | list[Any]) -> str:
+    blocks = [{"text": content}] if isinstance(content, str) else content
+    texts = (block.get("text") for block in blocks if isinstance(block, dict))
+    return "\n\n".join(text[-KEPT_CHARS:] for text in texts if isinstance(text, str))
+
+
+def _context_size(usage: Any) -> int:
+    counts = (usage.get(name) for name in _USAGE_FIELDS) if isinstance(usage, dict) else ()
+    return sum(count for count in counts if type(count) is int and 0 < count < _MAX_TOKENS)

@@ -7,6 +7,8 @@ from msgspec.structs import replace
 from tmux_lookout.adapters.claude.pidfile import PidFile
 
 MENU = "dialog open"
+TRUST, START_UP = "trust", "start-up"
+"""Our own words for the waits that come before there is a pid file."""
 _AT_PROMPT = ("idle", "shell")
 # A menu that follows the end of a turn this closely came by itself, as the usage limit's does.
 _FASTEST_USER = 0.5
@@ -19,6 +21,7 @@ class History(Struct, frozen=True, omit_defaults=True):
     status: str | None = None
     waiting_for: str | None = None
     prompted_at: float | None = None
+    status_at: float | None = None
     session_at: float | None = None
     """When the process was seen to take up this session, by `/clear` or `/resume`."""
     changed_at: float | None = None
@@ -29,15 +32,19 @@ class History(Struct, frozen=True, omit_defaults=True):
     """When the latest turn was seen to go from busy to idle."""
     turns: int = 0
     """How many turns of this session were seen to end."""
-    own_menu: bool = False
-    """The menu now open was seen to open from an idle prompt."""
+    own_menu: bool | None = None
+    """For a menu that was seen to open from an idle prompt: whether the user opened it."""
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether it has yet to get to its prompt."""
+        return self.status is None or self.waiting_for in (TRUST, START_UP)
 
     def after(self, file: PidFile, now: float) -> "History":
         """The history once `file` has been seen."""
         busy_at = (file.status_at or now) if file.status == "busy" else None
-        latest = History(
-            file.session_id, file.status, file.waiting_for, file.prompted_at, busy_at=busy_at
-        )
+        told = file.session_id, file.status, file.waiting_for, file.prompted_at, file.status_at
+        latest = History(*told, busy_at=busy_at)
         if self.status is None:
             return latest
         if file.session_id != self.session_id:
@@ -52,9 +59,9 @@ class History(Struct, frozen=True, omit_defaults=True):
         if has_ended:
             busy_at = file.prompted_at if missed_turn else self.busy_at
         just_finished = self.finished_at is not None and now - self.finished_at < _FASTEST_USER
-        own_menu = file.waiting_for == MENU and was in _AT_PROMPT and not just_finished
+        own_menu = not just_finished if file.waiting_for == MENU and was in _AT_PROMPT else None
         finished_at = None
-        if file.status == "idle" and was in ("busy", "shell"):
+        if file.status == "idle" and was == "busy":
             finished_at = now
         elif own_menu or (file.status == "idle" and self.own_menu):
             finished_at = self.finished_at

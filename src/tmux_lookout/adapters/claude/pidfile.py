@@ -15,6 +15,7 @@ import psutil
 from msgspec import Struct, field, structs
 
 from tmux_lookout.model.record import Kind
+from tmux_lookout.system import machine, pid_namespaces, processes
 from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.processes import Process
 
@@ -51,6 +52,7 @@ class PidFile(Struct, frozen=True, kw_only=True, rename="camel"):
     prompted_at: float | None = None
     job_id: str | None = None
     parked_job_id: str | None = None
+    tmux: str | None = None
     spare: bool = False
 
     @property
@@ -74,11 +76,23 @@ class PidFile(Struct, frozen=True, kw_only=True, rename="camel"):
     def written_at(self) -> float:
         return self.updated_at or self.status_at or 0
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its pid is one of another system or of another pid namespace."""
+        return _is_foreign(self.pid_domain)
+
+    def writer(self, pid: int) -> Process | None:
+        """The live process that wrote this file, which is named for `pid`."""
+        named = pid_namespaces.known_as(pid) if self.is_foreign else [processes.live(pid)]
+        return next((process for process in named if process and self.is_of(process)), None)
+
     def is_of(self, process: Process) -> bool:
         """False if the file is a leftover of an earlier process, or another system's."""
-        if _is_foreign(self.pid_domain):
-            return False
         start = self.proc_start or ""
+        if self.is_foreign:
+            namespace = start == str(process.ticks) and pid_namespaces.of(process.pid)
+            is_inner = namespace and namespace != pid_namespaces.ours()
+            return bool(is_inner) and (self.pid_domain or "").endswith(f":{namespace}")
         if start.isascii() and start.isdigit():
             return start == str(process.ticks)
         with contextlib.suppress(ValueError):
@@ -152,12 +166,8 @@ def _is_foreign(domain: str | None) -> bool:
     match = re.fullmatch("linux:([^:]*):(.*)", domain)
     if match is None:
         return False
-    machine, namespace = match.groups()
-    if not psutil.LINUX:
+    machine_id, namespace = match.groups()
+    if not psutil.LINUX or (namespace and namespace != (pid_namespaces.ours() or namespace)):
         return True
-    with contextlib.suppress(OSError):
-        if namespace and namespace != os.readlink("/proc/self/ns/pid"):
-            return True
-        ours = Path("/etc/machine-id").read_text().strip()
-        return bool(machine.strip("0") and ours and machine != ours)  # all zeros is no id
-    return False
+    ours = machine.private_id().decode(errors="replace")
+    return bool(machine_id.strip("0") and ours and machine_id != ours)  # all zeros is no id

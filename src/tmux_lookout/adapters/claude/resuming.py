@@ -12,7 +12,7 @@ from tmux_lookout.adapters.claude.transcript import Transcript
 from tmux_lookout.adapters.resuming import Kept, NothingSaid, PastSession, Resumption
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.system.files import open_regular
-from tmux_lookout.system.processes import UNREADABLE, live
+from tmux_lookout.system.processes import UNREADABLE
 
 _VARIABLES = re.compile(
     r"""ANTHROPIC_(?!.*MODEL|LOG$|BETAS$).* | CLAUDE_(SECURESTORAGE_CONFIG_DIR|ENV_FILE)
@@ -55,9 +55,9 @@ class ClaudeResuming:
             for path in Path(folders.sessions(config_dir)).glob("*.json"):
                 with contextlib.suppress(pidfile.Unreadable, *UNREADABLE):
                     if pid := pidfile.pid_of(path.name):
-                        file, process = pidfile.read(path), live(pid)
-                        if process and file.is_of(process):
-                            found.append((pid, file.session_id))
+                        file = pidfile.read(path)
+                        if process := file.writer(pid):
+                            found.append((process.pid, file.session_id))
         for each in sessions:
             jobs = _parked_as(each)
             found += [(pid, each.session_id) for pid, session_id in found if session_id in jobs]
@@ -85,7 +85,7 @@ class ClaudeResuming:
             raise LookoutError(f"its transcript is missing from {session.config_dir}")
         # A mode that Shift-Tab chose is written down only with the next turn, or at an orderly exit.
         note = "it was parked" if jobs else "it was killed" if self.was_killed(session) else ""
-        last_mode = flags.STRICTEST if note else activity.permission_mode
+        last_mode = flags.STRICTEST if note else activity.context.mode
         mode, words, doubts = flags.for_resume(session.flags, last_mode, session.cwd)
         environment = folders.env_words(session.config_dir)
         if session.config_variable:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tmux_lookout.adapters.base import Context
 from tmux_lookout.adapters.claude.conversation import Conversation, Standing, Turn
 from tmux_lookout.adapters.claude.summary import SUBAGENT_TOOLS, describe
 from tmux_lookout.adapters.jsonl import Tail
@@ -37,8 +38,7 @@ class Activity(Struct, frozen=True, kw_only=True):
     progress_at: float = 0.0
     """The latest progress of the agent or of any subagent."""
     mcp_tools: tuple[str, ...] = ()
-    permission_mode: str | None = None
-    model: str | None = None
+    context: Context
 
 
 class Transcript:
@@ -47,9 +47,8 @@ class Transcript:
     def __init__(self, config_dir: Path, session_id: str, cwd: str | None) -> None:
         self._projects = config_dir / "projects"
         self._name = f"{session_id}.jsonl" if is_plain_name(session_id) else None
-        slug = re.sub("[^A-Za-z0-9]", "-", cwd or "")
-        self._usual_path = f"{self._projects}/{slug}/{self._name}"
-        self.searched_at = float("-inf")
+        self._usual_path = f"{usual_folder(config_dir, cwd)}/{self._name}"
+        self._searched_at = float("-inf")
         self._main: Tail[Conversation] | None = None
         self._subagents: dict[str, tuple[Tail[Conversation], Call]] = {}
 
@@ -75,9 +74,12 @@ class Transcript:
             ),
             progress_at=max([standing.progress_at, *(s.standing.progress_at for s in everyone)]),
             mcp_tools=conversation.mcp_tools,
-            permission_mode=conversation.permission_mode,
-            model=conversation.model,
+            context=conversation.context,
         )
+
+    def search_again(self) -> None:
+        """If it was missing, it may be there now."""
+        self._searched_at = float("-inf")
 
     def _follow_main(self) -> Tail[Conversation] | None:
         if self._main and not _follow(self._main):
@@ -91,9 +93,9 @@ class Transcript:
             return None
         if os.path.isfile(self._usual_path):
             return self._usual_path
-        if time.monotonic() < self.searched_at + _SEARCH_EVERY:
+        if time.monotonic() < self._searched_at + _SEARCH_EVERY:
             return None
-        self.searched_at = time.monotonic()
+        self._searched_at = time.monotonic()
         with contextlib.suppress(OSError):
             paths = (f"{self._projects}/{slug}/{self._name}" for slug in os.listdir(self._projects))
             return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=None)
@@ -113,6 +115,10 @@ class Transcript:
             with contextlib.suppress(OSError):
                 tail.follow(found[path])
                 self._subagents[path] = tail, task
+
+
+def usual_folder(config_dir: Path | str, cwd: str | None) -> str:
+    return f"{config_dir}/projects/{re.sub('[^A-Za-z0-9]', '-', cwd or '')}"
 
 
 def _follow(tail: Tail[Conversation]) -> bool:

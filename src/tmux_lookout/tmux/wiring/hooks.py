@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tmux_lookout.tmux.server import Server, set_variable
-from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES
+from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES, TITLED_PANES
 
 LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
 # An index of our own leaves the user's hooks alone.
@@ -27,7 +27,7 @@ def _title_matches(variable: str) -> str:
 
 # Titles change all the time. We care when one tells of an agent, or when ours is overwritten.
 _TITLE_MATTERS = (
-    f"#{{||:{_title_matches(STATE_TITLES)},"
+    f"#{{||:#{{||:{_title_matches(STATE_TITLES)},#{{m:*#{{pane_id}} *,#{{{TITLED_PANES}}}}}}},"
     f"#{{?#{{E:@lookout-state}},#{{m/i:*title*,#{{@lookout-show}}}},{_title_matches(FIRST_TITLES)}}}}}"
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.

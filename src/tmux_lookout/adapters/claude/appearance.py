@@ -1,0 +1,78 @@
+"""What a pane's text alone says that Claude Code is doing, in the words of its pid file."""
+
+import re
+from typing import NamedTuple
+
+from tmux_lookout.adapters.claude import failures
+from tmux_lookout.adapters.claude.dialog import read_screen
+from tmux_lookout.adapters.claude.failures import Failure
+from tmux_lookout.adapters.claude.history import MENU, TRUST
+from tmux_lookout.model.record import State
+
+_RULE = re.compile("[─▔╌╰]{2}.*[─▔╌╯]")
+_INPUT = re.compile("[❯>!](?:\\s|$)")
+_SPINNER = re.compile("[·✢✳✶✻✽*] ")
+_TURN_ENDED = re.compile(r". \w+ for \d+[hms]")
+_NOTICE = re.compile(r"(?:∷ |  ⎿\s+|[●⏺] (?=API Error))(.*)")
+_KEY_HINT = re.compile(r"(?:enter|esc) to \w", re.IGNORECASE)
+_TRUST = re.compile("Yes, I trust this folder")
+_AT_START = re.compile(r"Claude Code|[Nn]ew MCP server|Fix with Claude|CLAUDE\.md|custom API key")
+_LIMIT_MENU = re.compile("wait for limit to reset")
+_CURSOR = re.compile(r" {1,6}❯ \S")
+_LINES_READ = 200
+
+
+class Appearance(NamedTuple):
+    status: str | None
+    """None for a screen that is not understood, such as the view of the transcript."""
+    waiting_for: str | None = None
+    has_finished: bool = False
+    """The conversation ends with the line that closes a turn."""
+    failure: Failure | None = None
+    is_command_menu: bool = False
+    """It is drawn as the menus of slash commands are."""
+    names_itself: bool = False
+    """The menu has words that only Claude Code shows as it starts."""
+    is_held: bool = False
+    """A teammate waits for an answer that its lead is asking for."""
+
+
+def read_appearance(text: str, columns: int) -> Appearance | None:
+    """None if the pane does not end with Claude Code, which indents all below its last rule."""
+    lines = [line.rstrip() for line in text.split("\n")[-_LINES_READ:] if line.strip()]
+    margin = [index for index, line in enumerate(lines) if not line.startswith(" ")]
+    if not lines or (margin and not _RULE.fullmatch(lines[margin[-1]])):
+        return None
+    if len(margin) >= 3 and _RULE.fullmatch(lines[margin[-3]]) and _INPUT.match(lines[margin[-2]]):
+        return _at_input_box(lines[: margin[-3]], lines[margin[-1] + 1 :])
+    if dialog := read_screen(text, columns):
+        is_question = dialog.state is State.AWAITING_USER_QUESTION
+        return Appearance("waiting", "input needed" if is_question else "permission prompt")
+    return _menu(lines, margin[-1] if margin else None)
+
+
+def _at_input_box(above: list[str], footer: list[str]) -> Appearance:
+    last = max((i for i, line in enumerate(above) if not line.startswith(" ")), default=len(above))
+    head, *rest = above[last:] or [""]
+    if _TURN_ENDED.match(head) and _SPINNER.match(head):
+        return Appearance("idle", has_finished=True)
+    if _SPINNER.match(head) or any("esc to interrupt" in line for line in footer):
+        is_held = any("for team lead approval" in line for line in above)
+        return Appearance("busy", is_held=is_held)
+    notices = (_NOTICE.match(line) for line in (head, *rest[:1]))
+    found = (failures.from_words(notice[1]) for notice in notices if notice)
+    return Appearance("idle", failure=next(filter(None, found), None))
+
+
+def _menu(lines: list[str], edge: int | None) -> Appearance:
+    body = lines if edge is None else lines[edge + 1 :]
+    words = " ".join(" ".join(body).split())
+    if _TRUST.search(words) and any(map(_CURSOR.match, body)):
+        return Appearance("waiting", TRUST, names_itself=True)
+    if not _KEY_HINT.search(" ".join(body[-3:])):
+        return Appearance(None)
+    is_command_menu = edge is not None and lines[edge][0] == "▔"
+    if _LIMIT_MENU.search(words):
+        return Appearance("waiting", MENU, failure=Failure("rate_limit"))
+    names_itself = _AT_START.search(words) is not None
+    return Appearance("waiting", MENU, is_command_menu=is_command_menu, names_itself=names_itself)

@@ -1,0 +1,43 @@
+"""What a Claude Code process's arguments, environment and children tell of it."""
+
+import itertools
+import os
+import re
+
+from tmux_lookout.adapters.base import PaneClaim
+from tmux_lookout.adapters.claude.pidfile import PidFile
+from tmux_lookout.system.processes import Process
+
+TITLE = "✳"
+"""How the title starts that it gives its terminal."""
+NAMES = re.compile(r"\.?claude(\.exe|-unwrapped|-code)?|\d+\.\d+\.\d+|cli\.js")
+"""What its program is called, by each way of installing it."""
+_PLACE = re.compile(r"(@[0-9]+)\.(%[0-9]+)\Z")
+_SERVER = re.compile(r",([0-9]{1,9}),[^,]*\Z")
+_HEADLESS_FLAGS = {"-p", "--print", "--output-format", "--input-format", "--sdk-url"}
+
+
+def claimed_pane(file: PidFile, process: Process) -> PaneClaim | None:
+    """The pid file names no server, but the variable that it was made from does."""
+    if not (place := _PLACE.search(file.tmux or "")):
+        return None
+    server = _SERVER.search((process.environment() or {}).get("TMUX", ""))
+    return PaneClaim(place[2], place[1], int(server[1]) if server else None, TITLE)
+
+
+def has_inherited_entrypoint(process: Process) -> bool:
+    """Whether it only says that an editor or the SDK runs it, as in a terminal that those opened."""
+    flags = {word.partition("=")[0] for word in process.command() or ()}
+    is_named = "CLAUDE_CODE_ENTRYPOINT" in (process.environment() or {})
+    return is_named and not flags & _HEADLESS_FLAGS and process.terminal() is not None
+
+
+def has_editor_open(process: Process) -> bool:
+    """Ctrl-G runs the user's editor, and nothing else happens until that ends."""
+    words = (word for child in process.children() for word in child.command() or ())
+    return any(os.path.basename(word).startswith("claude-prompt-") for word in words)
+
+
+def is_helper(process: Process) -> bool:
+    """`claude mcp serve` shares the pane of the program that it serves, whose screen is not its own."""
+    return ("mcp", "serve") in itertools.pairwise(process.command() or ())
