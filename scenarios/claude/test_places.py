@@ -6,6 +6,8 @@ import shutil
 import sys
 import threading
 
+import pytest
+
 from rig import Sandbox
 from rig.needs import missing
 from rig.sshd import SSHD, Sshd
@@ -36,7 +38,7 @@ while True:
 
 
 def tool(name):
-    return shutil.which(name) or missing(f"{name} is not installed")
+    return shutil.which(name, path=os.defpath) or missing(name)
 
 
 def run_in_pane(stage, name, command, trusted=True):
@@ -70,7 +72,7 @@ def ask_and_finish(claude, witness, source):
 
 def test_pid_namespaces(stage, witness):
     if os.geteuid():
-        missing("making a pid namespace takes root")
+        pytest.skip("making a pid namespace takes root")
     first = run_in_pane(stage, "api", f"{tool('unshare')} -pf --mount-proc {CLAUDE}")
     ask_and_finish(listed(first, state="idle_repl", name="api"), witness, "files")
 
@@ -109,7 +111,7 @@ def test_a_relay_a_swept_file_and_an_inherited_entry_point(stage, witness):
 
 def test_plain_ssh(stage, witness):
     if not SSHD:
-        missing("sshd is not installed")
+        missing("sshd")
     box = stage.box
     with Sandbox() as far, Stage(far, stage.version) as there, Sshd(far) as sshd:
         sshd.introduce(box, "devbox")

@@ -15,7 +15,6 @@ ERRORS = {
     "billing": Refusal(400, "invalid_request_error", "Your credit balance is too low"),
     "server": Refusal(500, "api_error"),
     "overloaded": Refusal(529, "overloaded_error"),
-    "too_long": Refusal(400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000"),
     "other": Refusal(400, "invalid_request_error"),
 }
 # Runs until the scenario makes the file.
@@ -63,8 +62,10 @@ def test_a_subagent_runs_after_the_turn(stage, witness):
 
 
 def test_api_errors(stage, witness):
+    stage.export(DISABLE_AUTO_COMPACT="1")
     claude = stage.start("api")
-    for reason, refusal in ERRORS.items():
+    too_long = Refusal(400, "invalid_request_error", "prompt is too long: 300000 tokens > 200000")
+    for reason, refusal in (ERRORS | {"too_long": too_long}).items():
         claude.play(refusal)
         witness.sees(claude, "failed", group="trouble", reason=reason)
     assert "done" not in {event["group"] for event in witness.events(claude)}

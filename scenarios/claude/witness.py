@@ -32,12 +32,12 @@ class Witness:
 
         With LOOKOUT_TEST_RECORD set, `keep` names the recording that is saved of this moment.
         """
-        expected = {"state": state, **fields}
+        expected, log = {"state": state, **fields}, self._stage.box.log
 
         def latest():
             return (self.events(claude) or [{}])[-1]
 
-        claude.until(lambda: expected.items() <= latest().items(), latest)
+        claude.until(lambda: expected.items() <= latest().items(), lambda: f"{latest()}\n{log()}")
         record = claude.record(**expected)
         if keep and os.environ.get("LOOKOUT_TEST_RECORD"):
             self._save(keep, claude, {k: v for k, v in expected.items() if k in _RECORDED_FIELDS})

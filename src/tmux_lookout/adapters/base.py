@@ -56,8 +56,8 @@ class PaneClaim(Struct, frozen=True):
     window: str
     server: int | None
     """The pid of the tmux server that it means, if that can be told."""
-    title: str
-    """How the pane's title starts while that pane shows the process."""
+    titles: tuple[str, ...]
+    """How the pane's title may start while that pane shows the process."""
 
 
 class Role(Struct, frozen=True):

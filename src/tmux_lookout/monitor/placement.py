@@ -82,7 +82,7 @@ def place(candidates: Mapping[int, Candidate], panes: Mapping[str, Pane]) -> Pla
 
 def _meant(claim: PaneClaim | None, panes: Mapping[str, Pane]) -> Pane | None:
     """The pane, if the claim is about this server and that pane shows such a program."""
-    if not (claim and (pane := panes.get(claim.pane)) and pane.title.startswith(claim.title)):
+    if not (claim and (pane := panes.get(claim.pane)) and pane.title.startswith(claim.titles)):
         return None
     is_this_server = claim.server == pane.server if claim.server else claim.window == pane.window
     return pane if is_this_server else None

@@ -3,7 +3,7 @@
 from tmux_lookout.adapters.base import Adapter
 from tmux_lookout.adapters.claude import folders, jobs
 from tmux_lookout.adapters.claude.answering import ClaudeAnswering
-from tmux_lookout.adapters.claude.launch import TITLE
+from tmux_lookout.adapters.claude.launch import TITLES
 from tmux_lookout.adapters.claude.resuming import ClaudeResuming
 from tmux_lookout.adapters.claude.source import ClaudeSource
 
@@ -11,7 +11,7 @@ ADAPTER = Adapter(
     program="claude",
     source=ClaudeSource,
     folder_variable=folders.VARIABLE,
-    title=f"^{TITLE}|{jobs.LIST_TITLE}$",
+    title=f"^({'|'.join(TITLES)}) |{jobs.LIST_TITLE}$",
     answering=ClaudeAnswering(),
     resuming=ClaudeResuming(),
     attach_command=jobs.attach_command,

@@ -13,10 +13,10 @@ _BY_ERROR = {
 _BY_STATUS = {401: "auth", 402: "billing", 403: "auth", 429: "rate_limit", 529: "overloaded"}
 _BY_WORDS = {
     "rate_limit": re.compile(r"You.ve hit your .{0,20}limit"),
-    "auth": re.compile(r"/login"),
-    "billing": re.compile(r"Credit balance is too low"),
+    "too_long": re.compile(r"^Prompt is too long"),
+    "auth": re.compile(r"run /login"),
+    "billing": re.compile(r"^Credit balance (is )?too low"),
     "overloaded": re.compile(r"\bOverloaded|overloaded_error"),
-    "too_long": re.compile(r"Prompt is too long"),
     "timeout": re.compile(r"timed out"),
     "connection": re.compile(r"Unable to connect|Connection (?:error|refused|dropped|lost)"),
 }

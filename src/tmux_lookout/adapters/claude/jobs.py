@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tmux_lookout.adapters.base import Observation, Role, Status, View
 from tmux_lookout.adapters.claude import folders
-from tmux_lookout.adapters.claude.launch import NAMES, TITLE
+from tmux_lookout.adapters.claude.launch import NAMES, name_in
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.record import Entry, State
 from tmux_lookout.system.files import is_plain_name, read_field
@@ -58,5 +58,5 @@ def shown_by(command: list[str], title: str | None) -> tuple[str, ...]:
     if title and title.endswith(LIST_TITLE):
         return ()
     if "attach" not in command[1:-1]:
-        return (title.removeprefix(f"{TITLE} "),) if title else ()
+        return (name_in(title),) if title else ()
     return tuple(word for word in command[command.index("attach", 1) + 1 :] if word[:1] != "-")[:1]

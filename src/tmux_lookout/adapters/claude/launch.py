@@ -8,8 +8,8 @@ from tmux_lookout.adapters.base import PaneClaim
 from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.system.processes import Process
 
-TITLE = "✳"
-"""How the title starts that it gives its terminal."""
+TITLES = ("✳", "◐", "◑")
+"""How the title starts that it gives its terminal. The last two turn while it works outside tmux."""
 NAMES = re.compile(r"\.?claude(\.exe|-unwrapped|-code)?|\d+\.\d+\.\d+|cli\.js")
 """What its program is called, by each way of installing it."""
 _PLACE = re.compile(r"(@[0-9]+)\.(%[0-9]+)\Z")
@@ -22,7 +22,7 @@ def claimed_pane(file: PidFile, process: Process) -> PaneClaim | None:
     if not (place := _PLACE.search(file.tmux or "")):
         return None
     server = _SERVER.search((process.environment() or {}).get("TMUX", ""))
-    return PaneClaim(place[2], place[1], int(server[1]) if server else None, TITLE)
+    return PaneClaim(place[2], place[1], int(server[1]) if server else None, TITLES)
 
 
 def has_inherited_entrypoint(process: Process) -> bool:
@@ -41,3 +41,7 @@ def has_editor_open(process: Process) -> bool:
 def is_helper(process: Process) -> bool:
     """`claude mcp serve` shares the pane of the program that it serves, whose screen is not its own."""
     return ("mcp", "serve") in itertools.pairwise(process.command() or ())
+
+
+def name_in(title: str) -> str:
+    return title[1:].strip() if title.startswith(TITLES) else title

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tmux_lookout.adapters.base import Observation, Role, Terminal, View
 from tmux_lookout.adapters.claude.appearance import Appearance
 from tmux_lookout.adapters.claude.history import MENU, START_UP, History
-from tmux_lookout.adapters.claude.launch import NAMES, TITLE
+from tmux_lookout.adapters.claude.launch import NAMES, TITLES, name_in
 from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.adapters.claude.session import ClaudeSession, again_at
 from tmux_lookout.model.record import State
@@ -27,7 +27,7 @@ _UNNAMED = "Claude Code"
 
 def may_show_claude(process: Process, title: str) -> bool:
     name = process.name() or ""
-    return title.startswith(TITLE) or name in _RELAYS or bool(NAMES.fullmatch(name))
+    return title.startswith(TITLES) or name in _RELAYS or bool(NAMES.fullmatch(name))
 
 
 class PaneSession(ClaudeSession):
@@ -59,10 +59,10 @@ class PaneSession(ClaudeSession):
         ):
             return None
         title, is_raw = view.title or "", ttys.is_raw(self._tty)
-        was_titled, self._is_titled = self._is_titled, title.startswith(TITLE)
+        was_titled, self._is_titled = self._is_titled, title.startswith(TITLES)
         if (was_titled and not self._is_titled) or not is_raw:  # it has exited, or is not running
             self.history, view = History(), view._replace(screen=None)
-        name = title.removeprefix(TITLE).strip() if self._is_titled else ""
+        name = name_in(title) if self._is_titled else ""
         cwd = self._own_process.cwd() if self._own_process else None
         drawn = stat_or_none(self._tty)
         known = PidFile(
@@ -85,7 +85,7 @@ class PaneSession(ClaudeSession):
             role=Role(is_stand_in=True),
             is_certain=self.is_on_screen,
             wants_screen=is_raw,
-            wants_titles=self.is_on_screen,
+            wants_titles=self.is_on_screen and not observed.is_in_turn,
         )
 
     def _appearance(self, view: View) -> Appearance | None:

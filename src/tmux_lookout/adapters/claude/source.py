@@ -201,7 +201,9 @@ class ClaudeSource(Source):
         process = processes.live(pid)
         if not (process and process.could_write_at(written_at)) or launch.is_helper(process):
             return None
-        known = self._remembered(process)
+        # Its pane may have told of it first, and it must not vanish until that is read again.
+        seen = (each.history for each in self._in_panes.values() if each.pid == pid)
+        known = self._remembered(process) or next(seen, None)
         self._sessions[pid] = KeySession(process, config_dir, known, self._sessions, written_at)
         return self._sessions[pid]
 

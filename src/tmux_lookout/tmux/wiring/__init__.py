@@ -19,6 +19,7 @@ _DEFINITION = re.compile(rf"@lookout-(?!(?:{'|'.join(DEFAULTS)}) )\S+(?= .*(?:#\
 # How our wiring stands in a session and in a window. Both ways of noticing a change read these.
 _IN_SESSION = f"{hooks.PRESENCE} #{{n:@lookout-segment}} #{{status-right-length}} #{{status-right}}"
 _IN_WINDOW = hooks.WINDOW_PRESENCE + "".join(f" #{{{slot.option}}}" for slot in formats.SLOTS[1:])
+_IN_PANES = f"#{{P:#{{{formats.BORDER.option}}}\n}}"
 
 FINGERPRINT: Command = ("list-sessions", "-F", f"#{{session_id}} {_IN_SESSION} {_IN_WINDOW}")
 """Prints something else once our wiring is disturbed, even if no hook is left to say so."""
@@ -26,7 +27,7 @@ FINGERPRINT: Command = ("list-sessions", "-F", f"#{{session_id}} {_IN_SESSION} {
 
 def digest(server: Server) -> int:
     """The fingerprint, with the rest of what `wire` reads: every window, option and key."""
-    every_window = ("list-sessions", "-F", f"#{{W:{_IN_WINDOW}\n}}")
+    every_window = ("list-sessions", "-F", f"#{{W:{_IN_WINDOW}\n{_IN_PANES}}}")
     lines = server.run(FINGERPRINT, every_window, *formats.GLOBAL_OPTIONS, ("list-keys",))
     return hash(frozenset(line for line in lines if line[:1] != "@" or "@lookout-" in line))
 

@@ -5,6 +5,7 @@ to the rest of an option is kept.
 """
 
 import re
+import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -96,6 +97,7 @@ SLOTS = (
     Slot("tabs", "@lookout-mark", "window-status-format", _add_mark),
     Slot("tabs", "@lookout-mark", "window-status-current-format", _add_mark),
 )
+BORDER = SLOTS[1]
 
 
 def place(server: Server, show: Collection[str]) -> bool:
@@ -112,7 +114,7 @@ def place(server: Server, show: Collection[str]) -> bool:
         ]
 
     edits = edit([(slot, None) for slot in SLOTS])
-    # What still differs may be set on a session or a window of its own.
+    # What still differs may be set on a session, a window or a pane of its own.
     edits += edit(list(_differing(server, wanted)))
     edits += _make_room(server, SLOTS[0] in wanted)
     server.run(set_variable(variables.LINE, _line_to_measure(server, options) if show else None))
@@ -169,7 +171,7 @@ class _Setting(NamedTuple):
         if value == self.value:
             return False
         where = ("-t", self.target) if self.target else ()
-        scope = f"-t '{self.target}'" if self.target else "-g"
+        scope = shlex.join(_scope(self.target))
         unchanged = f"#{{==:#{{{self.option}}},#{{LOOKOUT_WAS}}}}"
         change = f"set-option -qF {scope} {self.option} '#{{LOOKOUT_NEW}}' ; {then}"
         server.run(
@@ -182,13 +184,17 @@ class _Setting(NamedTuple):
         return True
 
 
+def _scope(target: str | None) -> tuple[str, ...]:
+    return ("-pt" if target.startswith("%") else "-t", target) if target else ("-g",)
+
+
 def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Setting | None]:
     """None for an option that its target only inherits."""
     questions: list[Command] = []
     for option, target in places:
         where = ("-t", target) if target else ()
         questions.append(("display-message", "-p", *where, f"#{{{option}}}"))
-        questions.append(("show-options", "-qv", *(where or ("-g",)), option))
+        questions.append(("show-options", "-qv", *_scope(target), option))
     answers = server.ask(*questions)
     return [
         _Setting(*place, "\n".join(value), "\n".join(effective)) if value else None
@@ -197,11 +203,12 @@ def _read(server: Server, places: Sequence[tuple[str, str | None]]) -> list[_Set
 
 
 def _differing(server: Server, wanted: list[Slot]) -> Iterator[tuple[Slot, str]]:
-    """Each slot that needs an edit, with the session or window in which it does."""
+    """Each slot that needs an edit, with the session, window or pane in which it does."""
     rows = [f"#{{session_id}} #{{status-right}}{_DIVIDER}"]
     rows += [f"#{{W:#{{window_id}} #{{{slot.option}}}{_DIVIDER}}}" for slot in SLOTS[1:]]
+    rows.append(f"#{{W:#{{P:#{{pane_id}} #{{{BORDER.option}}}{_DIVIDER}}}}}")
     answers = server.ask(*(("list-sessions", "-F", row) for row in rows))
-    for slot, lines in zip(SLOTS, answers, strict=True):
+    for slot, lines in zip((*SLOTS, BORDER), answers, strict=True):
         for field in "\n".join(lines).split(_DIVIDER)[:-1]:
             target, _, value = field.lstrip("\n").partition(" ")
             if slot.edit(value, slot in wanted) != value:
