@@ -5,7 +5,7 @@ import sys
 
 from rig import Sandbox
 
-SUITES = ("screen", "idle", "interfaces", "load", "soak", "hosts", "optimisations")
+SUITES = ("screen", "places", "idle", "interfaces", "load", "soak", "hosts", "optimisations")
 
 chosen = sys.argv[1:] or SUITES
 if not set(chosen) <= set(SUITES):

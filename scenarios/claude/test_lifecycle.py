@@ -104,6 +104,7 @@ def test_a_parked_conversation_is_one_agent_on_its_pane(stage, witness):
     # Opened while it still starts, 2.1.358 draws only a part of the job. A new size redraws it.
     stage.box.tmux("resize-window", "-t", claude.pane, "-x", 100)
     claude.shows("● Hello.")
+    assert witness.times_done(job) == 0
     job.play(bash(PUSH[2], gap=LATE))
     record = witness.sees_dialog(job, *PUSH)
     assert record["pane"] == claude.pane

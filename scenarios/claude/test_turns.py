@@ -155,7 +155,8 @@ def test_timers(stage, witness):
     tick = stage.api.script(Reply("Nothing new."))
     cron.play(call("CronCreate", cron="* * * * *", prompt=tick, recurring=True), Reply("Set."))
     first = witness.sees(cron, "idle_repl", group="done", reason="scheduled")
-    wake.play(call("ScheduleWakeup", delaySeconds=600, reason="CI", prompt="look"), Reply("Set."))
+    later = {"delaySeconds": 600, "reason": "CI", "prompt": "look", "noop": False}
+    wake.play(call("ScheduleWakeup", **later), Reply("Set."))
     record = witness.sees(wake, "idle_repl", reason="scheduled")
     assert 590 < moment(record) - time.time() < 670
     assert "wakes " in stage.box.format("#{E:@lookout-label}", wake.pane)

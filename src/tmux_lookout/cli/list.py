@@ -11,12 +11,17 @@ from tmux_lookout.model.record import Group, State
 @click.option("--json", "as_json", is_flag=True, help="Print an array of records.")
 @states_option("--state", "states", among=State, metavar="STATE", help="Only those in this state.")
 @states_option("--group", "groups", among=Group, metavar="GROUP", help="Only those in this group.")
+@click.option("--program", metavar="PROGRAM", help="Only those of this program, such as claude.")
 @pass_socket
-def command(socket: str, as_json: bool, states: set[str], groups: set[str]) -> None:
+def command(
+    socket: str, as_json: bool, states: set[str], groups: set[str], program: str | None
+) -> None:
     """List every agent of this user, in queue order."""
     entries, absent = feed.agents_and_absences(socket)
     entries = [entry for entry in entries if not states or entry.agent.state in states]
     entries = [entry for entry in entries if not groups or entry.agent.group in groups]
+    if program:
+        entries = [entry for entry in entries if entry.agent.program == program.strip().lower()]
     if as_json:
         click.echo(msgspec.json.encode([entry.agent for entry in entries]))
     else:

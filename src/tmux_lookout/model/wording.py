@@ -41,6 +41,7 @@ STYLES = dict.fromkeys(Group, Style()) | {
 
 _LONG_COMMAND = 80
 _LEAST_CALL, _LEAST_WITH_TOOL = 14, 24
+_ENOUGH_DETAIL, _LONGEST_BRANCH = 40, 28
 _LONGEST_LAST_WORDS = 160
 _SENTENCE_START = re.compile(r"^|(?<=[.!?:]) ")
 _NEAR = 18 * 3600
@@ -124,13 +125,18 @@ def detail(agent: Agent, columns: int = 10_000) -> str:
 
 
 def describe(agent: Agent, columns: int) -> str:
-    """The name and the detail, cut to fit. A detail that would be cut to a stub is left out."""
+    """The name, the branch and the detail, cut to fit. What would be cut to a stub is left out."""
     whole = detail(agent)
     who = text.cut(name(agent), min(columns, max(16, columns // 3, columns - len(whole) - 3)))
+    left_for_detail = min(text.width(whole), _ENOUGH_DETAIL) + 3 if whole else 0
+    branch_room = min(columns - text.width(who) - 3 - left_for_detail, _LONGEST_BRANCH)
+    branch = agent.branch if agent.branch != agent.name else None
+    if branch and branch_room >= min(text.width(branch), _LEAST_CALL):
+        who += f" ({text.cut(branch, branch_room, keep_end=True)})"
     room = columns - text.width(who) - 3
     if whole and room >= min(_LEAST_CALL, text.width(whole)):
         return f"{who} · {detail(agent, room)}"
-    return text.cut(name(agent), columns)
+    return text.cut(name(agent), columns) if whole else who
 
 
 def _reason(agent: Agent) -> str:

@@ -11,7 +11,7 @@ from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Entry, Event
 from tmux_lookout.system import text
 
-_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID")
+_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "BRANCH")
 
 
 def of(entries: Sequence[Entry]) -> str:
@@ -21,7 +21,9 @@ def of(entries: Sequence[Entry]) -> str:
     now = time.time()
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
     rows = [_HEADINGS, *(_cells(entry, now, max(room // 5, 10)) for entry in entries)]
-    widths = [max(text.width(row[index]) for row in rows) for index in range(len(_HEADINGS))]
+    if not any(entry.agent.branch for entry in entries):
+        rows = [row[:-1] for row in rows]
+    widths = [max(map(text.width, column)) for column in zip(*rows, strict=True)]
     room -= sum(widths) + 2 * len(widths)
     lines = []
     for row, entry in zip(rows, [None, *entries], strict=True):
@@ -52,6 +54,7 @@ def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
         text.cut(wording.name(agent), longest),
         text.cut(wording.place(agent), longest, keep_end=True) or "-",
         str(agent.pid),
+        text.cut(agent.branch or "-", longest, keep_end=True),
     )
 
 

@@ -1,6 +1,8 @@
+import json
 import os
 import time
 from dataclasses import replace
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -308,3 +310,116 @@ def test_a_dialogs_id_names_one_process_one_wait_and_one_text(agent, watch):
 def test_newer_versions_are_known_by_number():
     assert not any(map(is_newer_than_tested, [*TESTED, "2.1.99", "", "nightly"]))
     assert all(map(is_newer_than_tested, ["2.1.1000", "2.10.0", "3.0.0-beta"]))
+
+
+def write_row(agent, ago=0, **row):
+    at = datetime.fromtimestamp(time.time() - ago, UTC).isoformat()
+    with agent.transcript.open("a") as file:
+        file.write(json.dumps({"timestamp": at, **row}) + "\n")
+
+
+def write_result(agent, call_id, result):
+    content = [{"type": "tool_result", "tool_use_id": call_id, "content": ""}]
+    write_row(agent, type="user", message={"content": content}, toolUseResult=result)
+
+
+def test_no_transcript_proves_no_stall(watch):
+    watch.set("busy", ago=5000)
+    assert watch.state() == ("generating", "working")
+
+
+def test_nor_does_one_that_this_turn_is_not_written_to(agent, watch):
+    agent.reply("Done", ago=6000)
+    watch.set("busy", ago=5000)
+    assert watch.state() == ("generating", "working")
+
+
+def test_a_result_that_is_written_before_its_call_closes_it(agent, watch):
+    watch.set("busy")
+    agent.prompt("Go")
+    write_result(agent, "early", {})
+    call = {"type": "tool_use", "id": "early", "name": "Bash", "input": {"command": "ls"}}
+    write_row(agent, type="assistant", message={"content": [call]})
+    assert (watch.verdict().state, watch.verdict().tool) == ("generating", None)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"type": "system", "subtype": "turn_duration", "pendingBackgroundAgentCount": 1},
+        {"type": "queue-operation", "operation": "enqueue", "content": "and then this"},
+    ],
+)
+def test_the_pause_before_a_turn_that_follows_by_itself_is_not_done(agent, watch, row):
+    finish_turn(agent, watch)
+    write_row(agent, **row)
+    assert watch.state(after=1)[1] == "working"
+    assert watch.state(after=3) == ("idle_repl", "done")
+
+
+def test_a_turn_that_never_ran_is_not_done(agent, watch):
+    agent.prompt("Go", ago=9)
+    agent.reply("Done", ago=8)
+    watch.set("busy")
+    watch.set("idle")
+    assert watch.state(watched_since=1) == ("idle_repl", "idle")
+
+
+def test_a_shell_that_ends_in_the_turn_that_started_it_leaves_that_turn_done(agent, watch):
+    watch.set("busy")
+    agent.prompt("Go")
+    write_result(agent, run(agent, "make"), {"backgroundTaskId": "b1"})
+    agent.reply("It runs.")
+    watch.set("shell")
+    assert watch.state() == ("background_shell", "working")
+    write_row(agent, type="queue-operation", operation="enqueue", content="<task-id>b1</task-id>")
+    write_row(agent, type="queue-operation", operation="remove")
+    assert watch.state() == ("background_shell", "done")
+
+
+@pytest.mark.parametrize(
+    ("words", "stops", "group", "reason"),
+    [
+        ("Nothing new.", False, "idle", "scheduled"),
+        ("It failed. Retry?", False, "done", "question"),
+        ("It is deployed.", True, "done", None),
+    ],
+)
+def test_a_tick_is_done_only_if_it_asks_or_stops_its_timer(
+    agent, watch, words, stops, group, reason
+):
+    finish_turn(agent, watch)
+    watch.set("busy")
+    write_row(agent, type="system", subtype="scheduled_task_fire", taskId="t", cron="*/5 * * * *")
+    if stops:
+        write_result(agent, agent.call("CronDelete", {"id": "t"}), {"id": "t"})
+    agent.reply(words)
+    watch.set("idle")
+    verdict = watch.verdict()
+    assert (verdict.group, verdict.reason, verdict.until is None) == (group, reason, stops)
+
+
+@pytest.mark.parametrize(("notice", "grace"), [("", 0), ("set to continue automatically", 150)])
+def test_a_limit_that_has_reset_is_trouble_again(agent, watch, notice, grace):
+    resets_at = int(time.time()) + 3600
+    watch.set("busy")
+    agent.prompt("Go")
+    error = {
+        "isApiErrorMessage": True,
+        "error": "rate_limit",
+        "quotaLimits": {"resetsAt": resets_at},
+    }
+    write_row(agent, type="assistant", message={"content": []}, **error)
+    write_row(agent, type="system", subtype="informational", content=notice)
+    watch.set("idle")
+    seen = {"seen_at": time.time() + 1}
+    before = watch.at(resets_at + grace - 1, **seen)
+    assert (before.group, before.reason, before.expires_at) == (
+        "idle",
+        "rate_limit",
+        resets_at + grace,
+    )
+    after = watch.at(resets_at + grace, **seen)
+    assert (after.state, after.group, after.reason) == ("failed", "trouble", "limit_reset")
+    assert before.until.timestamp() == after.until.timestamp() == resets_at
+    assert watch.at(resets_at + 9999, **seen).since == after.since

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any
@@ -28,6 +29,7 @@ _LOCAL_COMMAND = ("<command-name>", "<local-command-", "<bash-")
 _TASK_ID = re.compile(r"<task-id>([^<]{1,200})</task-id>")
 _USAGE_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _MAX_TOKENS = 10**9
+_TAKEN_WITHIN = 5.0
 
 
 class Turn(Enum):
@@ -88,9 +90,12 @@ class Conversation:
         self._timers = Timers()
         self._ticked_at: float | None = None
         self._shells: set[str] = set()
-        self._queued = self._subagents_at_work = 0
+        self._is_own_task = False
+        """Whether what was queued last is the result of work that the latest turn started."""
+        self._queued, self._queued_at, self._subagents_at_work = 0, 0.0, False
         self._ended_at = self._phase_at = self._progress_at = 0.0
         self._calls: dict[str, OpenCall] = {}
+        self._early_results: deque[str] = deque(maxlen=_MAX_OPEN_CALLS)
         self._message_id: Any = None
         self._last_call: OpenCall | None = None
         self._last_result: int | None = None
@@ -155,14 +160,17 @@ class Conversation:
             case {"type": "system", "subtype": "scheduled_task_fire"}:
                 self._timers.take_tick(row, at)
                 self._start_turn(at)
-                self._ticked_at = at
+                self._ticked_at, self.saw_prompt = at, True
             case {"type": "system", "subtype": "informational", "content": str(notice)}:
                 self._take_notice(row, notice, at)
             case {"type": "queue-operation", "operation": "enqueue"}:
-                self._queued += 1
-                self._shells -= set(_TASK_ID.findall(str(row.get("content"))))
+                self._queued, self._queued_at = self._queued + 1, at
+                ended = self._shells & set(_TASK_ID.findall(str(row.get("content"))))
+                self._shells -= ended
+                self._is_own_task = bool(ended) or self._subagents_at_work
             case {"type": "queue-operation", "operation": operation}:
                 self._queued = 0 if operation == "popAll" else max(self._queued - 1, 0)
+                self._queued_at = at
             case {"type": "permission-mode", "permissionMode": str(mode)}:
                 self._note(mode=_name(mode))
             case {"type": "tools-used", "tools": list(tools)} | {
@@ -180,7 +188,7 @@ class Conversation:
             self._note(branch=None if branch in ("", "HEAD") else _name(branch))
         if not row.get("isMeta"):
             self._progress_at = max(self._progress_at, at)
-        text, has_result = "", False
+        text, has_result, origin = "", False, row.get("turnOrigin")
         for block in [{"text": content}] if isinstance(content, str) else content:
             match block:
                 case {"type": "tool_result", "tool_use_id": str(call_id)}:
@@ -194,11 +202,13 @@ class Conversation:
         elif has_result:
             self._turn = self._turn or Turn.OPEN
         elif text.startswith(_LOCAL_COMMAND):
+            self._ticked_at = None if origin else self._ticked_at
             if self._turn in (None, Turn.FINISHED):
                 self._end(Turn.DISMISSED, at)
-        elif not (row.get("isMeta") or row.get("isCompactSummary")):
-            self.saw_prompt = True
-            if row.get("turnOrigin") != "scheduled":
+        elif origin or not (row.get("isMeta") or row.get("isCompactSummary")):
+            # A tick starts with a row of its own, before its prompt.
+            self.saw_prompt |= origin != "scheduled"
+            if origin != "scheduled" and not (origin == "task_notification" and self._is_own_task):
                 self._ticked_at = None
             self._start_turn(at)
 
@@ -255,6 +265,8 @@ class Conversation:
     def _open_call(
         self, call_id: str, tool: str, arguments: Any, at: float, *, started: bool = False
     ) -> None:
+        if call_id in self._early_results:
+            return
         if known := self._calls.get(call_id):
             self._calls[call_id] = replace(known, started=known.started or started)
         elif len(self._calls) < _MAX_OPEN_CALLS:
@@ -265,6 +277,8 @@ class Conversation:
 
     def _close_call(self, call_id: str, content: Any, at: float) -> None:
         call, result = self._calls.pop(call_id, None), hash(repr(content))
+        if call is None:  # now and then a result is written just before its call
+            self._early_results.append(call_id)
         last = self._last_call
         if not (call and last and (call.signature, result) == (last.signature, self._last_result)):
             self._repeats, self._looping_since = 0, None
@@ -277,6 +291,8 @@ class Conversation:
         self.context = replace(self.context, **fields)
 
     def _start_turn(self, at: float) -> None:
+        if at > self._queued_at + _TAKEN_WITHIN:  # what was queued has ended with its process
+            self._queued = 0
         self._start_afresh(at)
         self._turn, self._last_words, self._shells = Turn.OPEN, "", set()
         self._progress_at = max(self._progress_at, at)

@@ -9,8 +9,8 @@ from tmux_lookout.model.record import State
 
 # The pid file can say `busy` only after a very short turn has ended.
 _STATUS_LAG = 0.5
-# After a usage limit has reset, Claude Code waits for a random time before it goes on.
-_RESUMES_WITHIN = 120.0
+# After a usage limit has reset, Claude Code waits for a random time: 106 s in one measurement.
+_RESUMES_WITHIN = 150.0
 _TICKS_WITHIN = 90.0
 
 

@@ -16,7 +16,8 @@ def about(agents: Sequence[Agent], *, detail: bool) -> tuple[str, str]:
         return f"{text.cut(wording.name(agent), 40)}: {wording.state(agent)}"
 
     def more(agent: Agent) -> list[str]:
-        parts = text.cut(wording.place(agent), 60, keep_end=True), wording.detail(agent, 120)
+        where = (wording.place(agent), wording.origin(agent))
+        parts = *(text.cut(each, 60, keep_end=True) for each in where), wording.detail(agent, 120)
         return [part for part in parts if part and detail]
 
     if len(agents) == 1:
