@@ -14,9 +14,7 @@ _LEAST_OF_SESSION_ID = 8
 
 def find(wanted: Agent | int | str, entries: Collection[Entry]) -> Entry:
     """Tries each of `_WAYS` in turn. A far agent is named after `host:`."""
-    if isinstance(wanted, Agent):
-        wanted = _host_prefix(wanted) + str(wanted.pid)
-    wanted = str(wanted).strip()
+    wanted = selector(wanted) if isinstance(wanted, Agent) else str(wanted).strip()
     candidates = [
         (entry, wanted.removeprefix(prefix))
         for entry in entries
@@ -35,13 +33,18 @@ def find(wanted: Agent | int | str, entries: Collection[Entry]) -> Entry:
     raise LookoutError(f"no agent matches {wanted!r}: see lookout list")
 
 
+def selector(agent: Agent) -> str:
+    """The word that finds this very agent."""
+    return f"{_host_prefix(agent)}{agent.pid}"
+
+
 def _host_prefix(agent: Agent) -> str:
     return f"{agent.host}:" if agent.host else ""
 
 
 def _describe(agent: Agent) -> str:
     about = " on ".join(cut(part, 40) for part in (wording.name(agent), agent.branch) if part)
-    return f"{_host_prefix(agent)}{agent.pid} ({about})"
+    return f"{selector(agent)} ({about})"
 
 
 def _is_among(word: str, *names: str | None) -> bool:

@@ -1,5 +1,6 @@
 """Alerts, through a real watcher and real receivers."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -8,10 +9,12 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import psutil
 import pytest
 
 from rig import Sandbox, until
 from rig.needs import missing
+from tmux_lookout.system.processes import live
 
 CONF = """
 set -g @lookout-alert-after 300ms
@@ -216,6 +219,31 @@ def test_desktop(box, desktop):
     assert until(desktop) == [("-u <b>api: permission", body)]
     assert "sent: desktop" in box.lookout("doctor", "--test-alert").stdout
     until(lambda: len(desktop()) == 2)
+
+
+def test_a_click_jumps_to_the_agent_and_no_notifier_outlives_the_watcher(box, desktop):
+    box.serve("set -g @lookout-alert-after 0").lookout("start")
+    client, watcher = box.attach(), box.watcher()
+
+    def alerted(name):
+        agent = box.agent(name, "waiting")
+        until(lambda: box.run("dunstctl", "count", "displayed").stdout == "1\n")
+        notifiers = []
+        for process in watcher.children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                notifiers += [process] * (f"{name}: permission" in process.cmdline())
+        assert notifiers
+        return agent, notifiers
+
+    agent, notifiers = alerted("api")
+    box.run("dunstctl", "action")
+    until(lambda: box.pane_of(client) == agent.pane)
+    until(lambda: not any(live(process.pid) for process in notifiers))
+    desktop()
+
+    _, notifiers = alerted("web")
+    watcher.kill()
+    until(lambda: not any(live(process.pid) for process in notifiers))
 
 
 @pytest.fixture

@@ -30,10 +30,31 @@ def test_terminal_notifier_is_preferred_and_gets_text_as_text(box):
     notifier, osascript = stand_in(box, "terminal-notifier"), stand_in(box, "osascript")
     box.serve("set -g @lookout-alert-after 0").lookout("start")
     box.tmux("new-session", "-d", "-s", "-execute (x)")
-    box.agent('["api', "waiting", where=("new-window", "-t", "$1:"))
+    agent = box.agent('["api', "waiting", where=("new-window", "-t", "$1:"))
     title = 'lookout: ["api: permission'
-    assert until(notifier) == ["-title", title, "-message", "\\-execute (x):1.0"]
+    *shown, on_click = until(notifier)
+    assert shown == ["-title", title, "-message", "\\-execute (x):1.0", "-execute"]
     assert osascript() is None
+    client = box.attach()
+    box.run("sh", "-c", f"PATH=/nonexistent; {on_click}")
+    assert box.pane_of(client) == agent.pane
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'case $1 in --action*) echo "Unknown option" >&2; exit 1;; esac',
+        'case $1 in --help) echo --action;; *) echo "Displaying non-interactively." >&2; exit 1;; esac',
+    ],
+    ids=["an old notify-send", "a desktop with no actions"],
+)
+def test_a_notifier_that_tells_of_no_click_still_alerts(box, script):
+    notifier = stand_in(box, "notify-send", script)
+    box.serve("set -g @lookout-alert-after 0").lookout("start")
+    for name in ("first", "second"):  # the first has ended by the time that the second is sent
+        box.agent(name, "waiting")
+        until(lambda name=name: f"{name}: permission" in (notifier() or ()))
+    assert "failed" not in box.log()
 
 
 def test_a_refusal_is_told_and_osascript_still_tries(tmux):

@@ -68,7 +68,13 @@ class Alerter:
         only_terminals: bool,
     ) -> None:
         agents = [entry.agent for entry in in_queue_order(entries)]
-        sends = channels.deliveries(agents, clients, settings, only_terminals=only_terminals)
+        sends = channels.deliveries(
+            agents,
+            clients,
+            settings,
+            only_terminals=only_terminals,
+            tmux_socket=self._server.socket,
+        )
         for name, send in sends:
             with contextlib.suppress(queue.Full):
                 self._queue_of(name).put_nowait(send)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tmux_lookout.model.finding import Finding, Grade
+from tmux_lookout.model.lookup import selector
 from tmux_lookout.model.record import Agent
 from tmux_lookout.outputs.alerts import apprise_sender, desktop, message, programs
 from tmux_lookout.system import text
@@ -22,6 +23,8 @@ class Alert(NamedTuple):
     agents: Sequence[Agent]
     terminals: Sequence[Client]
     settings: Settings
+    tmux_socket: str | None = None
+    """The server in which a click on it jumps. With none, a click does nothing."""
 
 
 class Channel(NamedTuple):
@@ -52,7 +55,11 @@ def _terminal(alert: Alert) -> None:
 
 
 def _desktop(alert: Alert) -> None:
-    desktop.notify(*message.about(alert.agents, detail=True))
+    jump = None
+    if alert.tmux_socket:
+        lookout = [sys.executable, "-P", "-m", "tmux_lookout", "-S", alert.tmux_socket]
+        jump = [*lookout, "jump", "--", selector(alert.agents[0])]
+    desktop.notify(*message.about(alert.agents, detail=True), jump)
 
 
 def _apprise(alert: Alert) -> None:
@@ -87,10 +94,11 @@ def deliveries(
     settings: Settings,
     *,
     only_terminals: bool = False,
+    tmux_socket: str | None = None,
 ) -> list[tuple[str, Callable[[], None]]]:
     """The calls that alert for these agents, each with its channel's name."""
     return [
-        (name, partial(channel.send, Alert(some, terminals(clients), settings)))
+        (name, partial(channel.send, Alert(some, terminals(clients), settings, tmux_socket)))
         for name, channel in _turned_on(settings)
         if channel.needs_terminal or not only_terminals
         for some in ([[agent] for agent in agents] if channel.once_for_each_agent else [agents])

@@ -1,7 +1,10 @@
 """Desktop notifications, through whichever notifier is installed."""
 
+import functools
 import html
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +12,7 @@ from collections.abc import Iterator
 
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model.finding import Finding, Grade
-from tmux_lookout.outputs.alerts import programs
+from tmux_lookout.outputs.alerts import clicks, programs
 
 _APPLESCRIPT = (
     "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -18,13 +21,16 @@ _ALLOW = "allow {} in System Settings > Notifications"
 _ANSWERS_WITHIN = 5
 
 
-def notify(title: str, body: str) -> None:
-    """If one notifier fails the next is tried, and the failure is still raised."""
+def notify(title: str, body: str, on_click: list[str] | None = None) -> None:
+    """If one notifier fails the next is tried, and the failure is still raised.
+
+    `on_click` is a command, which is run on a click if the notifier can tell of one.
+    """
     failures = []
     for notifier, arguments in _arguments(title, body).items():
         if shutil.which(notifier):
             try:
-                programs.run([notifier, *arguments])
+                _run(notifier, arguments, on_click)
                 break
             except LookoutError as error:
                 failures.append(f"{notifier}: {error}")
@@ -44,6 +50,23 @@ def check() -> Iterator[Finding]:
         yield Grade.NOTE, f"macOS may drop desktop alerts in silence: {cure}"
     elif not shutil.which("notify-send"):
         yield Grade.NOTE, _none_installed()
+
+
+def _run(notifier: str, arguments: list[str], on_click: list[str] | None) -> None:
+    if on_click and notifier == "terminal-notifier":
+        # macOS starts the command with an environment of its own.
+        command = ["/usr/bin/env", f"PATH={os.environ.get('PATH', os.defpath)}", *on_click]
+        programs.run([notifier, *arguments, "-execute", shlex.join(command)])
+    elif on_click and notifier == "notify-send" and _takes_actions():
+        clicks.show([notifier, f"--action={clicks.ACTION}=Go there", *arguments], on_click)
+    else:
+        programs.run([notifier, *arguments])
+
+
+@functools.cache
+def _takes_actions() -> bool:
+    """Older versions have no such option."""
+    return "--action" in _ask("--help", "notify-send")
 
 
 def _arguments(title: str, body: str) -> dict[str, list[str]]:
@@ -82,8 +105,8 @@ def _check_terminal_notifier() -> Finding:
     return Grade.OK, "macOS lets terminal-notifier show desktop alerts"
 
 
-def _ask(option: str) -> str:
-    command = ["terminal-notifier", option]
+def _ask(option: str, notifier: str = "terminal-notifier") -> str:
+    command = [notifier, option]
     try:
         done = subprocess.run(command, input=b"", capture_output=True, timeout=_ANSWERS_WITHIN)
     except (OSError, subprocess.TimeoutExpired):
