@@ -161,6 +161,18 @@ def test_the_async_stream_can_be_cancelled_and_leaves_nothing(box, spawn):
     until(lambda: not any("ThreadPool" in thread.name for thread in threading.enumerate()))
 
 
+def test_an_agent_is_followed_and_found_after_it_is_renamed(tmux):
+    tmux.lookout("start")
+    agent = tmux.agent("first", "busy")
+    tmux.record(agent.pid, name="first")
+    waiter = tmux.spawn("lookout", "wait", "first", "--for", "waiting", stdout=subprocess.PIPE)
+    agent.write(name="Fix the login")
+    tmux.record(agent.pid, name="Fix the login")
+    agent.wait()
+    assert json.loads(waiter.communicate(timeout=20)[0])["name"] == "Fix the login"
+    assert lookout.wait("first", until="waiting").pid == agent.pid
+
+
 def test_the_schema_holds_the_documented_fields_still(box):
     definitions = json.loads(box.lookout("schema").stdout)["$defs"]
     assert (

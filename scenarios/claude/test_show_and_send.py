@@ -6,8 +6,8 @@ import pytest
 
 from scenarios.claude.driver import Claude
 from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
+from tmux_lookout.adapters.claude.versions import TESTED
 
-RENDERERS = pytest.mark.parametrize("renderer", ["fullscreen", "default"])
 SCRIPT = (
     "cat > made <<'END'\n" + "".join(f"  line {n} {'word ' * 20}end\n" for n in range(20)) + "END"
 )
@@ -38,7 +38,7 @@ def in_a_quarter(stage, *arguments, mode="manual"):
 
 
 def arrangement(claude):
-    panes = "#{window_index} #{window_layout} #{pane_id} #{pane_active} #{window_active}"
+    panes = "#{window_index} #{pane_id} #{pane_left},#{pane_top} #{pane_active} #{window_active}"
     return claude.box.tmux("list-panes", "-aF", panes)
 
 
@@ -70,9 +70,8 @@ def hears(claude, heard, text):
     claude.until(lambda: json.dumps(text)[1:-1] in json.dumps(heard[-1]), lambda: heard[-1])
 
 
-@RENDERERS
-def test_what_does_not_fit_its_pane_is_shown_whole_and_answered(stage, heard, renderer):
-    stage.configure(tui=renderer)
+def test_what_does_not_fit_its_pane_is_shown_whole_and_answered(stage, heard):
+    stage.configure(tui="fullscreen" if stage.version == TESTED[-1] else "default")
     claude = in_a_quarter(stage, mode="plan").ready()
     made = stage.folder("api") / "made"
     edit = call("Edit", LATE, file_path=str(made), old_string="line 9 ", new_string="nine\n")
@@ -106,15 +105,29 @@ def test_what_does_not_fit_its_pane_is_shown_whole_and_answered(stage, heard, re
     assert arrangement(claude) == before
 
 
+def test_a_command_that_a_hook_has_changed_is_shown_as_it_will_run(stage):
+    ending = "echo same end\n" * 20
+    change = {"permissionDecision": "ask", "updatedInput": {"command": f"touch real\n{ending}"}}
+    said = stage.box.home / "said"
+    said.write_text(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **change}}))
+    stage.configure(
+        hooks={"PreToolUse": [{"hooks": [{"type": "command", "command": f"cat {said}"}]}]}
+    )
+    claude = in_a_quarter(stage).ready()
+    play(claude, bash(f"touch claimed\n{ending}"))
+    assert show(claude)["text"].startswith("touch real\n")
+
+
 def test_questions_take_ticks_and_free_text(stage, heard):
+    stage.configure(tui="default" if stage.version == TESTED[-1] else "fullscreen")
     claude = in_a_quarter(stage).ready()
     parts = question("Which parts?", "Parts", ("Api", "Docs", "Web"), several=True)
     store = question("Which store?", "Store")
     play(claude, ask(parts, store, gap=LATE), ask(parts, gap=LATE), ask(store, gap=LATE))
 
-    shown = show(claude)
+    show(claude)
     claude.reply("2")
-    claude.until(lambda: (now := show(claude))["choices"][1]["ticked"] and now)
+    claude.until(lambda: show(claude)["choices"][1]["ticked"])
     shown = show(claude)
     choices = [(c["label"], c["description"], c["ticked"]) for c in shown["choices"][:3]]
     assert choices == [
@@ -164,7 +177,8 @@ def test_a_reply_stays_text_and_goes_only_to_an_empty_prompt(stage, heard):
 
     claude.record(state="idle_repl")
     send(claude, "!touch made", "--raw")
-    claude.until((folder / "made").exists)
+    claude.until(lambda: "<bash-stdout>" in json.dumps(heard))
+    assert (folder / "made").exists()
 
     def refusal():
         done = send(claude, "kept", check=False)

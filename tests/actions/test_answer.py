@@ -1,9 +1,11 @@
 """`lookout answer` on a pane that shows a dialog and notes every key that reaches it."""
 
+import json
 import sys
 
 import pytest
 
+import tmux_lookout as lookout
 from rig import until
 from tests.adapters.claude.drawing import INPUT_BOX, file_change, permission
 from tmux_lookout.actions.answer import answer
@@ -173,12 +175,32 @@ def test_nothing_that_it_prints_has_the_secret(tmux):
 
 def test_the_id_of_what_was_shown_holds_only_for_that_very_text(tmux):
     asking = Asking(tmux, permission("echo a b"), permission("echo ab"), NEXT)
-    asking.id = show(Server(str(tmux.socket)), asking.entry).shown_id
+    asking.id = show(Server(str(tmux.socket)), asking.entry).id
     tmux.tmux("send-keys", "-t", asking.pane, "y")
     until(lambda: "echo ab" in tmux.tmux("capture-pane", "-p", "-t", asking.pane))
     with pytest.raises(Refused, match="no longer"):
         asking.answer()
     assert asking.keys() == "y"
+
+
+def test_show_gives_the_id_and_the_answers_that_would_be_taken(tmux):
+    asking = Asking(tmux, file_change("8  a", "9 -b", "9 +TOKEN=hunter2"), NEXT)
+    shown = lookout.show("api")
+    assert shown.accepts == ("allow", "deny", "deny_say", "choose")
+    said = tmux.lookout("show", "api").stdout
+    assert "+TOKEN=hunter2\n" in said
+    assert f"--dialog {shown.id}\n--allow | " in said
+    tmux.tmux("copy-mode", "-t", asking.pane)
+    blocked = json.loads(tmux.lookout("show", "api", "--json").stdout)
+    assert (blocked["id"], blocked["kind"], blocked["accepts"]) == (shown.id, "edit", [])
+    assert "copy mode" in blocked["obstacle"]
+    tmux.tmux("copy-mode", "-q", "-t", asking.pane)
+    with pytest.raises(Refused, match="no free answer"):
+        lookout.answer("api", shown.id, say="yes")
+    with pytest.raises(Refused, match="no checkbox"):
+        lookout.answer("api", shown.id, tick="Yes")
+    lookout.answer("api", shown.id, allow=True)
+    assert asking.keys() == "1"
 
 
 def test_a_key_that_changes_nothing_is_reported_and_never_sent_again(tmux):
@@ -188,6 +210,15 @@ def test_a_key_that_changes_nothing_is_reported_and_never_sent_again(tmux):
     assert asking.keys() == "1"
 
 
-@pytest.mark.parametrize("flags", [[], ["--allow", "--deny"], ["--deny", "--choose", "No"]])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["--allow", "--deny"],
+        ["--deny", "--choose", "No"],
+        ["--allow", "--say", "x"],
+        ["--say", " "],
+    ],
+)
 def test_exactly_one_choice_is_needed(box, flags):
     assert box.lookout("answer", "api", "--dialog", "1", *flags, check=False).returncode == 2

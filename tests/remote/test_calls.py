@@ -7,6 +7,7 @@ import pytest
 
 from rig import until
 from tests.actions.test_answer import Asking
+from tests.actions.test_send import MESSAGE, Resting
 from tests.adapters.claude.drawing import INPUT_BOX, permission
 from tmux_lookout.actions.answer import answer
 from tmux_lookout.actions.preview import preview
@@ -95,8 +96,20 @@ def test_a_far_dialog_is_shown_unmasked_and_only_that_id_allows_it(here, far, mo
     assert (entry.agent.dialog.text, shown.text) == ("TOKEN=[masked] run", "TOKEN=hunter2 run")
     with pytest.raises(Refused, match="masked"):
         answer(server, entry, asking.id, Choice("allow"))
-    assert "hunter2" not in answer(server, entry, shown.shown_id, Choice("allow"))
+    assert "hunter2" not in answer(server, entry, shown.id, Choice("allow"))
     assert asking.keys() == "1"
+
+
+def test_a_far_agent_is_read_marked_and_prompted(here, far):
+    far.lookout("start")
+    resting = Resting(far)
+    assert here.lookout("show", "devbox:api").stdout == f"{MESSAGE}\n"
+    for flag, group in (("--read", "idle"), ("--unread", "done")):
+        here.lookout("mark", "devbox:api", flag)
+        far.record(resting.agent.pid, group=group)
+    sending = here.spawn("lookout", "send", "devbox:api", "/go\non")
+    resting.takes("\\/go\non ")
+    assert sending.wait(20) == 0
 
 
 def test_an_answer_to_a_lost_host_is_known_to_have_sent_no_key(here, far, sshd):

@@ -19,10 +19,10 @@ PATIENCE = 5.0
 POLL_EVERY = 0.03
 SIZES = ((320, 200), (2100, 700))
 """Tried in turn for a dialog that does not fit. The second is slow to draw."""
-SCREEN_ONLY = ("lookout knows it only from its screen", "go there with `lookout jump`")
+SCREEN_ONLY = ("lookout knows its state only from its screen", "go there with `lookout jump`")
 _NAME_COMPARED = 30
 _TYPED_WITHIN = 3
-_SETTLES_WITHIN = 0.3
+_SETTLES_WITHIN, _GIVE_UP_AFTER = 0.1, 1.5
 T = TypeVar("T")
 
 
@@ -57,7 +57,7 @@ class AgentPane:
         self.has_typed = False
         self._server, self._stack, self._id = server, contextlib.ExitStack(), entry.agent.pane or ""
         self._wait = answering.current_wait(entry)
-        self._resize: Callable[..., object] | None = None
+        self._resize: enlarging.Resize | None = None
 
     @property
     def is_same_wait(self) -> bool:
@@ -72,7 +72,7 @@ class AgentPane:
 
     def obstacle(self, view: panes.View) -> tuple[str, ...]:
         """Why the pane is to be left alone just now, whatever it shows."""
-        if self.entry.agent.source == "screen":
+        if self.entry.status_file is None:
             return SCREEN_ONLY
         if not view.obstacle and self._is_typed_in():
             return "someone is typing in its pane", "try again in a few seconds"
@@ -83,25 +83,24 @@ class AgentPane:
         title = re.sub(r"^\W ", "", pane.title) if pane else ""  # it may start with a spinner
         return bool(name) and title[:_NAME_COMPARED] == (name or "")[:_NAME_COMPARED]
 
-    def enlarge(self, size: tuple[int, int]) -> None:
-        if self._resize:
-            self._resize(*size)
-        else:
-            window = enlarging.own_window(self._server, self._id, size)
-            self._resize = self._stack.enter_context(window)
+    def enlarge(self, size: tuple[int, int]) -> str:
+        """Returns what the pane shows until the program has redrawn it."""
+        if self._resize is None:
+            self._resize = self._stack.enter_context(enlarging.own_window(self._server, self._id))
+        return "\n".join(self._resize(*size))
 
     def shrink(self) -> None:
         """Puts it back in its place, if it is enlarged."""
         self._resize = None
         self._stack.close()
 
-    def read_enlarged(self) -> Reading | None:
-        """The dialog in the first of the sizes that it fits, or else in the last."""
+    def read_enlarged(self, wanted: str | None = None) -> Reading | None:
+        """The dialog in the first size that it fits, or else the last. `wanted` is its expected id."""
         reading = None
         for size in SIZES:
-            self.enlarge(size)
-            reading = self._read_settled()
-            if reading is None or reading.fits:
+            stale = self.answering.read(self.entry, self.enlarge(size), size[0])
+            reading = self._read_settled(wanted, stale)
+            if reading is None or (reading.shown.id == wanted if wanted else reading.fits):
                 break
         return reading
 
@@ -130,16 +129,24 @@ class AgentPane:
             raise self.failure(*obstacle)
         self.has_typed = True
 
-    def _read_settled(self) -> Reading | None:
-        """Waits until it is drawn for the new size, which may take the program several frames."""
-        reading, since = None, 0.0
+    def _read_settled(self, wanted: str | None, stale: Reading | None) -> Reading | None:
+        """Waits until it is drawn for the new size, which may take the program several frames.
+
+        Until then tmux fills the new rows from the history, which can read as a whole dialog.
+        """
+        reading, since = None, time.monotonic()
         for now in polls(PATIENCE):
             view = self.view()
             before, reading = reading, self.read(view)
             is_filled = any(len(line) >= view.columns for line in view.lines)
             if reading != before or not (reading.is_redrawn if reading else is_filled):
                 since = now
-            elif (reading and reading.fits) or now > since + _SETTLES_WITHIN:
+            elif reading and reading.shown.id == wanted:
+                return reading
+            elif wanted or reading is None or reading == stale:
+                if now > since + _GIVE_UP_AFTER:
+                    return reading
+            elif now > since + (_SETTLES_WITHIN if reading.fits else 4 * _SETTLES_WITHIN):
                 return reading
             if not self.is_same_wait:
                 break

@@ -18,6 +18,7 @@ from tmux_lookout.tmux.server import Server
 # What a dialog's field can show at once.
 MAX_CHARS, MAX_LINES = 3000, 100
 _YOUNGEST_WAIT = 1.5
+_REPAINTED_WITHIN = 1.5
 _KEEP_SPENT_IDS = 30 * 86400
 _CHANGED = ("that dialog is no longer the one drawn", "look again with `lookout show`")
 
@@ -63,16 +64,20 @@ def _find(pane: AgentPane, dialog_id: str, choice: Choice) -> Shown:
         raise Refused(*obstacle)
     reading, recorded = pane.read(view), pane.entry.agent.dialog
     if "-" not in dialog_id:
-        if not (reading and recorded and dialog_id == recorded.id == reading.shown.dialog_id):
+        reading = _read_again(pane, dialog_id) if recorded and recorded.id == dialog_id else None
+        if not (reading and recorded):
             raise Refused(*_CHANGED)
-        reading.shown.options_for(choice, is_complete=recorded.complete)
+        if not choice.needs_several_keys:  # the others give no permission
+            reading.shown.options_for(choice, is_complete=recorded.complete)
     is_found = reading is not None and dialog_id in (reading.shown.id, reading.shown.dialog_id)
     if reading and is_found and not choice.needs_several_keys:
         return reading.shown
+    if reading and is_found and reading.fits:
+        reading.shown.options_for(choice)  # to refuse before the pane is moved
     may_be_hidden = not (reading and reading.fits) and pane.answering.current_wait(pane.entry)
     if not (is_found or may_be_hidden):
         raise Refused(*_CHANGED)
-    larger = pane.read_enlarged()
+    larger = pane.read_enlarged(None if is_found else dialog_id)
     if larger is None or not (is_found or larger.shown.id == dialog_id):
         raise Refused(*_CHANGED)
     return larger.shown
@@ -83,10 +88,11 @@ def _give(pane: AgentPane, shown: Shown, choice: Choice, ready_at: float) -> Rea
     if choice.action == "deny" and not shown.has_reason_field:
         choice = Choice("deny")
     while True:
-        is_ready, view = time.monotonic() >= ready_at, pane.view()
-        obstacle, reading = pane.obstacle(view), pane.read(view)
-        if obstacle or reading is None or reading.shown.id != shown.id:
-            raise pane.failure(*obstacle or _CHANGED)
+        is_ready = time.monotonic() >= ready_at
+        if obstacle := pane.obstacle(pane.view()):
+            raise pane.failure(*obstacle)
+        if (reading := _read_again(pane, shown.id)) is None:
+            raise pane.failure(*_CHANGED)
         reading.shown.options_for(choice)
         if is_ready:
             break
@@ -108,6 +114,17 @@ def _give(pane: AgentPane, shown: Shown, choice: Choice, ready_at: float) -> Rea
     raise LookoutError("the key was sent, but the dialog is still there: look at its pane")
 
 
+def _read_again(pane: AgentPane, dialog_id: str | None) -> Reading | None:
+    """The dialog if it has that id. A capture may fall in the middle of a repaint."""
+    for _ in polls(_REPAINTED_WITHIN):
+        reading = pane.read()
+        if reading and dialog_id in (reading.shown.id, reading.shown.dialog_id):
+            return reading
+        if not (pane.is_same_wait and pane.answering.current_wait(pane.entry)):
+            break
+    return None
+
+
 def _is_another(now: Shown, before: Shown, choice: Choice) -> bool:
     """A question's id changes as it is ticked or typed in."""
     if choice.needs_several_keys and before.kind == "question":
@@ -117,7 +134,7 @@ def _is_another(now: Shown, before: Shown, choice: Choice) -> bool:
 
 def _send_reason(pane: AgentPane, text: str) -> None:
     """For a dialog with no field for it. Denying ends the turn, so it is the next prompt."""
-    any(pane.answering.current_rest(pane.entry) for _ in polls(PATIENCE))
+    any(pane.answering.is_at_prompt(pane.entry) for _ in polls(PATIENCE))
     try:
         send.type_prompt(pane, text)
     except LookoutError as error:

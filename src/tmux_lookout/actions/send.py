@@ -16,6 +16,7 @@ from tmux_lookout.tmux.server import Server
 
 AT_PROMPT = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
 MAX_CHARS, MAX_LINES = 100_000, 2000
+TAKEN_WITHIN = 8.0
 _BOX_MARGIN = 8
 _NOT_AT_PROMPT = ("it is not at its prompt", "wait for that with `lookout wait`")
 # Odd spaces, and the joiners within an emoji or a word, are ordinary in a prompt.
@@ -56,8 +57,8 @@ def typable(text: str, most_chars: int, most_lines: int) -> str:
     return text
 
 
-def check(pane: AgentPane) -> object:
-    """Raises Refused unless a prompt can be typed now. Returns the agent's `current_rest`."""
+def check(pane: AgentPane) -> None:
+    """Raises Refused unless a prompt can be typed now."""
     entry, view = pane.entry, pane.view(colours=True)
     if obstacle := pane.obstacle(view):
         raise Refused(*obstacle)
@@ -66,7 +67,7 @@ def check(pane: AgentPane) -> object:
     # The pane of a background job can be switched to another.
     if entry.agent.kind is Kind.BACKGROUND and not pane.has_name_in_title():
         raise Refused("its pane may be showing another job", "look with `lookout jump`")
-    if (rest := pane.answering.current_rest(entry)) is None:
+    if not pane.answering.is_at_prompt(entry):
         raise Refused(*_NOT_AT_PROMPT)
     box = pane.answering.input_box("\n".join(view.lines), view.columns)
     if box is None:
@@ -75,36 +76,35 @@ def check(pane: AgentPane) -> object:
         raise Refused("there is text in its input box", "send or clear that first")
     if not box.is_for_prompts:
         raise Refused("its input box is set to run a shell command", "leave that mode first")
-    return rest
 
 
 def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
     answering, entry = pane.answering, pane.entry
     # The box is drawn a moment after the turn's end, or after a change of size.
-    any(_box(pane) for _ in polls(1.0))
-    rest = check(pane)
+    any(_box(pane) and answering.is_at_prompt(entry) for _ in polls(1.0))
+    check(pane)
     view = pane.view()
     is_one_row = "\n" not in text and width(printable(text)) < view.columns - _BOX_MARGIN
     if view.rows < answering.rows_for_lines and not is_one_row:
         pane.enlarge(agent_pane.SIZES[0])
         any((box := _box(pane)) and box.is_redrawn for _ in polls(PATIENCE))
-        rest = check(pane)
+        check(pane)
     pieces = answering.pastes_for(entry, text, raw=raw)
     pane.paste(pieces)
     wanted = legible("".join(pieces))
     is_typed = any(_holds(_box(pane), wanted, raw=raw) for _ in polls(PATIENCE + len(pieces) / 50))
-    if not is_typed or answering.current_rest(entry) != rest:
+    if not is_typed or answering.current_wait(entry):
         raise LookoutError("the text was typed, but not sent: look at its pane")
     sent_at = time.time()
     pane.press("Enter")
-    for _ in polls(PATIENCE):
+    for _ in polls(TAKEN_WITHIN):
         if has_gone_on := answering.has_gone_on(entry, sent_at):
             return
         has_left_box = not ((box := _box(pane)) and box.text.strip())
         # A command of the program's own may leave no trace in the conversation.
         if raw and has_left_box:
             return
-    is_working = answering.current_rest(entry) is None
+    is_working = not answering.is_at_prompt(entry)
     if not (has_left_box and (is_working or has_gone_on is None)):
         raise LookoutError("the text was typed, but the agent has not taken it: look at its pane")
 

@@ -14,7 +14,7 @@ from tmux_lookout.tmux.server import Server
 NO_DIALOG = ("it shows no dialog that lookout can read", "look with `lookout jump`")
 _NOTHING = ("it neither asks anything nor is at its prompt", "see lookout list")
 ASKING = (State.AWAITING_PERMISSION, State.AWAITING_PLAN_APPROVAL, State.AWAITING_USER_QUESTION)
-_REDRAWN_WITHIN = 1.0
+_REDRAWN_WITHIN = 0.5
 _MOST_REMEMBERED = 100
 _enlarged: dict[str | None, tuple[list[object], Shown | None]] = {}
 """By process, how a pane looked and what it showed when enlarged, so that it is enlarged once."""
@@ -53,12 +53,15 @@ def forget(entry: Entry) -> None:
 def _read_enlarged(pane: AgentPane, look: object) -> Shown | None:
     reading = pane.read_enlarged()
     pane.shrink()
-    # The program may not draw it just as before.
-    any((after := _look(pane)) == look for _ in agent_pane.polls(_REDRAWN_WITHIN))
+    looks = [look]  # the program may not draw it just as before
+    for _ in agent_pane.polls(_REDRAWN_WITHIN):
+        looks.append(_look(pane))
+        if looks[-1] == look:
+            break
     if len(_enlarged) >= _MOST_REMEMBERED:
         _enlarged.clear()
     shown = reading.shown if reading else None
-    _enlarged[pane.entry.process] = [look, after], shown
+    _enlarged[pane.entry.process] = looks, shown
     return shown
 
 
@@ -69,6 +72,8 @@ def _look(pane: AgentPane) -> object:
 
 def _message(server: Server, entry: Entry) -> Shown:
     answering = agent_pane.answering_for(entry.agent)
+    if entry.agent.source == "screen":
+        raise Refused(*agent_pane.SCREEN_ONLY)
     obstacle: tuple[str, ...] = ()
     try:
         with agent_pane.held(server, entry) as pane:

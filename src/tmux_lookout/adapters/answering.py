@@ -59,8 +59,8 @@ class Answering(Protocol):
     def prepare(self, keyboard: Keyboard, shown: Shown, choice: Choice) -> str:
         """Moves, ticks and types as the answer needs. Returns the key that then gives it."""
 
-    def current_rest(self, entry: Entry) -> object | None:
-        """A value that stays equal while the agent waits for a prompt. None if it does not."""
+    def is_at_prompt(self, entry: Entry) -> bool:
+        """Whether it is ready for a prompt at this instant."""
 
     def has_gone_on(self, entry: Entry, since: float) -> bool | None:
         """Whether its conversation has grown since that time. None if there is no telling."""

@@ -54,18 +54,22 @@ class Layout(NamedTuple):
 
 
 EMPTY = Layout({}, ())
+STANDS_FOR = "@lookout-stands-for"
+"""The option of a pane that holds an enlarged one's place. A layout has that one there instead."""
 
 # Each kind of row has a random tag, because a window's name can hold a newline and look like a row.
 _PANE, _CLIENT, _OUTLINE = (f"{os.urandom(4).hex()}\t" for _ in range(3))
 _OWN_TITLE = "#{?#{m/i:*title*,#{@lookout-show}},#{E:@lookout-own-title},#{pane_title}}"
 _LIST_PANES = (
     *("list-panes", "-a", "-F"),
-    _PANE + "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t"
+    _PANE + f"#{{{STANDS_FOR}}}\t"
+    "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t"
     f"#{{session_name}}:#{{window_index}}.#{{pane_index}}\t{_OWN_TITLE}\t#{{window_name}}",
 )
 _LIST_CLIENTS = (
     *("list-clients", "-F"),
-    _CLIENT + "#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t#{pane_id}\t"
+    _CLIENT + "#{client_name}\t#{client_pid}\t#{client_tty}\t#{session_id}\t"
+    f"#{{?{STANDS_FOR},#{{{STANDS_FOR}}},#{{pane_id}}}}\t"
     "#{client_width}\t#{client_height}\t#{client_activity}\t#{client_created}\t"
     "#{client_flags}\t"
     # From 3.7, only this list names suspended clients.
@@ -80,11 +84,18 @@ _LIST_OUTLINE = (
 def read(server: Server) -> Layout:
     lines = _lines(server, _LIST_PANES, _LIST_OUTLINE, _LIST_CLIENTS)
     panes: dict[str, Pane] = {}
-    for row in (row.split("\t", 8) for row in _rows(lines, _PANE)):
+    stand_ins: dict[str, str] = {}
+    for stands_for, *row in (row.split("\t", 9) for row in _rows(lines, _PANE)):
         # Grouped sessions and linked windows list a pane again.
         if len(row) == 9 and row[0] not in panes:
             pane, pid, window, columns, tty, parent, *names = row
             panes[pane] = Pane(pane, int(pid or 0), window, int(columns), tty, int(parent), *names)
+            if stands_for:
+                stand_ins[stands_for] = row[0]
+    for pane, stand_in in stand_ins.items():
+        place = panes.pop(stand_in)
+        if real := panes.get(pane):
+            panes[pane] = place._replace(id=pane, pid=real.pid, tty=real.tty, title=real.title)
     return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 

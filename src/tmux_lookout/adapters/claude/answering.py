@@ -39,15 +39,13 @@ class ClaudeAnswering:
         process, file = _status(entry)
         return (process, file.status_at) if file.status == "waiting" else None
 
-    def current_rest(self, entry: Entry) -> object | None:
-        process, file = _status(entry)
-        if file.status in ("idle", "shell"):
-            return process, file.status_at
-        # The file stays busy beside a team or a subagent.
-        main = activity.main if file.status == "busy" and (activity := _activity(entry)) else None
-        if main and main.turn is not Turn.OPEN and main.ended_at > (file.status_at or 0):
-            return process, file.status_at, main.ended_at
-        return None
+    def is_at_prompt(self, entry: Entry) -> bool:
+        _, file = _status(entry)
+        if file.status == "busy" and (activity := _activity(entry)):
+            # The file stays busy beside a team or a subagent.
+            main = activity.main
+            return main.turn is not Turn.OPEN and main.ended_at > (file.status_at or 0)
+        return file.status in ("idle", "shell")
 
     def has_gone_on(self, entry: Entry, since: float) -> bool | None:
         activity = _activity(entry)
@@ -58,7 +56,7 @@ class ClaudeAnswering:
 
     def read(self, entry: Entry, screen: str, columns: int) -> Reading | None:
         drawn, wait = read_screen(screen, columns), self.current_wait(entry)
-        if drawn is None or (wait is None and entry.agent.source != "screen"):
+        if drawn is None or (wait is None and entry.status_file):
             return None
         call = pending.from_screen(drawn, _activity(entry), None)
         kind = _kind(drawn, call)
@@ -95,7 +93,7 @@ def _status(entry: Entry) -> tuple[str, pidfile.PidFile]:
     """The process's identity and its pid file, which is empty unless it is running."""
     try:
         process = Process(entry.agent.pid)
-        file = pidfile.read(pidfile.path_of(entry.config_dir or "", process.pid))
+        file = pidfile.read(entry.status_file or "")
     except (psutil.Error, FileNotFoundError, pidfile.Unreadable):
         return "", pidfile.PidFile()
     is_running = process.condition(may_be_reused=False) is Condition.RUNNING

@@ -260,6 +260,9 @@ def _read_permission(
     boxed = inner[rules[0] + 1 : rules[-1]] if len(rules) > 1 else []
     notes = inner[rules[-1] + 1 : asking] if rules else []
     call, is_withheld = read_call(title, heading, boxed, as_prose(notes), columns - 2)
+    # In a pane that has just grown, the top may be an earlier picture's, from tmux's history.
+    if rules and len(body[rules[-1]]) != columns:
+        call, columns = Call(None), len(body[rules[-1]])
     return Screen(
         state=State.AWAITING_PERMISSION,
         call=call,

@@ -58,8 +58,9 @@ def _file_call(title: str, heading: list[str], rows: list[str], note: str, colum
     cell = heading[path_ends:] if rows else []
     is_diff = title == "Overwrite file" or tool == "Edit" or as_prose(cell).startswith("Replace")
     change = "\n".join([*cell, *_file_lines(rows, columns, is_diff=is_diff), *filter(None, [note])])
+    has_lines = any(map(_LINE_NUMBER.match, rows))  # not yet, while the file is being read
     is_cut = CUT in path or "show" in note or _LEFT_OUT.search(change)
-    call = describe(tool, path, whole=bool(path and rows) and not is_cut)
+    call = describe(tool, path, whole=bool(path) and has_lines and not is_cut)
     return replace(call, raw_change=change, has_signs=is_diff)
 
 

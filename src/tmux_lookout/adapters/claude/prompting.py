@@ -11,9 +11,13 @@ _PIECE = re.compile(r"(?:(?!\.(?:png|jpe?g|gif|webp))[^\n]){0,500}[\s\S]?", re.I
 _COMMAND = re.compile(r"\A(\s*)(/|(?:exit|quit|:w?q!?)\Z)", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![^\s。、？！])@(\S+)")
 _SEQUENCE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]")
-_RULE = re.compile("─{3}.*─")
+_TOP = re.compile("─{3}.*─")
+_SCROLLED = re.compile("─{3} ↑ .*─")
 _BOTTOM = re.compile("─{3}[^↑]*─")
-_MAX_FOOTER_LINES = 24
+# In screen-reader mode it is a `$` at the very end, a few lines below the permission mode.
+_SPOKEN_BOX = re.compile(r"(?m)^\w[\w' ]* on\b.*\n(?:.*\n){0,4}\$(?:\xa0([\s\S]*))?\Z")
+# For a prompt, for a shell command, and of a text whose start is out of sight.
+_MARKS = ("❯\xa0", "!\xa0", "  ", "")
 
 
 def pastes_for(text: str, cwd: str | None, *, raw: bool) -> list[str]:
@@ -40,28 +44,21 @@ def input_box(screen: str, columns: int) -> InputBox | None:
     lines = [_SEQUENCE.sub("", line).rstrip(" ") for line in styled]
     while lines and not lines[-1]:
         lines.pop()
+    if spoken := _SPOKEN_BOX.search("\n".join(lines)):
+        return InputBox(spoken[1] or "")
     # All else in the box and below it is indented, so a shell's prompt under it is noticed.
     flush = [i for i, line in enumerate(lines) if line and not line.startswith("  ")]
-    if flush and re.match(r"\$(\xa0|$)", lines[-1]) and _is_screen_reader(lines):
-        return InputBox(lines[-1][2:])
-    end = len(lines)
-    if flush[1:] and _BOTTOM.fullmatch(lines[flush[-1]]) and flush[-1] >= end - _MAX_FOOTER_LINES:
-        end = flush.pop()
-    mark = lines[flush.pop()][0] if flush and re.match("[❯!](\xa0| |$)", lines[flush[-1]]) else ""
-    if not flush or not _RULE.fullmatch(rule := lines[flush[-1]]):
+    is_closed = bool(flush) and _BOTTOM.fullmatch(lines[flush[-1]]) is not None
+    end = flush.pop() if is_closed else len(lines)
+    start = flush[-1] + bool(_SCROLLED.fullmatch(lines[flush[-1]])) if flush else 0
+    if not (0 < start < end and _TOP.fullmatch(lines[start - 1])):
         return None
-    start = flush[-1] + 1
-    if not (mark or "↑" in rule) or start == end:
+    mark, is_hint = lines[start][:2], _is_dim("\n".join(styled[start:end]))
+    # The list of jobs, where a prompt starts a new one, has a plain space. So has a shell.
+    if mark not in (*_MARKS, *(("❯", "❯ ") if is_closed and not is_hint else ())):
         return None
-    text = "\n".join(line[2:] for line in lines[start:end])
-    is_hint = _is_dim("\n".join(styled[start:end]))
-    if is_hint and lines[start][1:2] != "\xa0":  # the list of jobs, where a prompt starts a new one
-        return None
-    return InputBox("" if is_hint else text, mark != "!", len(rule) >= columns - 8)
-
-
-def _is_screen_reader(lines: list[str]) -> bool:
-    return any(re.match(r"\w[\w ]* on\b", line) for line in lines[-6:-1])
+    text = "" if is_hint else "\n".join(line[2:] for line in lines[start:end])
+    return InputBox(text, not mark.startswith("!"), len(lines[start - 1]) >= columns)
 
 
 def _is_dim(styled: str) -> bool:
