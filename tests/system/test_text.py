@@ -1,3 +1,4 @@
+import wcwidth
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,3 +16,8 @@ def test_a_cut_fits_and_is_marked(value, columns, keep_end):
 def test_wide_characters_and_the_end_of_a_command():
     assert text.cut("日本語の名前", 6) == "日本…"
     assert text.cut("git status --short && rm -rf ~", 21, keep_end=True) == "git status -…rm -rf ~"
+
+
+def test_the_short_cut_for_narrow_text_agrees_with_wcwidth():
+    narrow = "".join(filter(text._NARROW.fullmatch, map(chr, range(0x3000))))
+    assert wcwidth.wcswidth(narrow) == len(narrow) == len([*wcwidth.iter_graphemes(narrow)])

@@ -2,8 +2,6 @@
 
 import re
 
-from wcwidth import iter_graphemes, wcswidth
-
 CUT = "…"
 LINE_BREAK = " ⏎ "
 """Stands for a new line in text that is shown on one."""
@@ -11,6 +9,8 @@ LINE_BREAK = " ⏎ "
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+# Text in which each character takes one column. It needs no wcwidth, which is slow to import.
+_NARROW = re.compile("[ -~\xa0-\xac\xae-\u024f–—‘’“”…⏎◆▲✓●○]*")
 _MAX_CODE_POINTS_PER_COLUMN = 8
 UNITS = (("d", 86400), ("h", 3600), ("m", 60))
 
@@ -22,7 +22,11 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """The columns that printable text takes."""
-    return len(text) if text.isascii() else wcswidth(text)
+    if text.isascii() or _NARROW.fullmatch(text):
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
 
 
 def pad(text: str, columns: int) -> str:
@@ -41,8 +45,8 @@ def cut(text: str, columns: int, *, keep_end: bool = False) -> str:
     if len(text) <= most and width(head) <= columns:
         return head
     end_columns = (columns - 1) * 2 // 5 if keep_end else 0
-    start = _leading([*iter_graphemes(head)], columns - 1 - end_columns)
-    end = _leading([*iter_graphemes(printable(text[-most:]))][::-1], end_columns)
+    start = _leading(_graphemes(head), columns - 1 - end_columns)
+    end = _leading(_graphemes(printable(text[-most:]))[::-1], end_columns)
     return "".join([*start, CUT, *reversed(end)])
 
 
@@ -53,6 +57,14 @@ def cut_path(path: str, columns: int) -> str:
         if width(shown := "/".join([CUT] * bool(start) + parts[start:])) <= columns:
             return shown
     return cut(f"{CUT}/{parts[-1]}" if len(parts) > 1 else path, columns, keep_end=True)
+
+
+def _graphemes(text: str) -> list[str]:
+    if _NARROW.fullmatch(text):
+        return [*text]
+    from wcwidth import iter_graphemes
+
+    return [*iter_graphemes(text)]
 
 
 def _leading(graphemes: list[str], columns: int) -> list[str]:
