@@ -54,6 +54,7 @@ class AgentPane:
 
     def __init__(self, server: Server, entry: Entry, answering: Answering) -> None:
         self.entry, self.answering = entry, answering
+        self.is_wanted: Callable[[], bool] = lambda: True
         self.has_typed = False
         self._server, self._stack, self._id = server, contextlib.ExitStack(), entry.agent.pane or ""
         self._wait = answering.current_wait(entry)
@@ -64,6 +65,8 @@ class AgentPane:
         return self.answering.current_wait(self.entry) == self._wait
 
     def view(self, *, colours: bool = False) -> panes.View:
+        if not self.is_wanted():
+            raise Refused("reading it was called off", "try again")
         return panes.view(self._server, self._id, colours=colours)
 
     def read(self, view: panes.View | None = None) -> Reading | None:

@@ -1,5 +1,7 @@
 """All of what an agent asks or last said, unmasked. It is read on demand, and never stored or logged."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from tmux_lookout.actions import agent_pane, send
@@ -20,8 +22,11 @@ _enlarged: dict[str | None, tuple[list[object], Shown | None]] = {}
 """By process, how a pane looked and what it showed when enlarged, so that it is enlarged once."""
 
 
-def show(server: Server, entry: Entry) -> Shown:
-    """The dialog that is drawn now, or the last message. It blocks, so keep it off a UI's thread."""
+def show(server: Server, entry: Entry, is_wanted: Callable[[], bool] = lambda: True) -> Shown:
+    """The dialog that is drawn now, or the last message. It blocks, so keep it off a UI's thread.
+
+    A pane that had to be enlarged is put back as soon as `is_wanted` says no.
+    """
     agent = entry.agent
     if agent.host:
         return calls.show(server, entry)
@@ -31,6 +36,7 @@ def show(server: Server, entry: Entry) -> Shown:
         is_waiting = agent.state.startswith("awaiting_")
         raise Refused(*NO_DIALOG if is_waiting else _NOTHING)
     with agent_pane.held(server, entry) as pane:
+        pane.is_wanted = is_wanted
         view = pane.view()
         reading, obstacle = pane.read(view), pane.obstacle(view)
         shown = reading.shown if reading else None
