@@ -64,7 +64,7 @@ SCRIPTS: dict[str, Script] = {
         command("make html", "build succeeded"),
         Start(minutes_ago=3),
         reply(
-            "Added `docs/webhooks.md`, with an example for each event:\n\n"
+            "Added `docs/webhooks.md`, with an example for each event.\n\n"
             "| Event | Sent when |\n|---|---|\n"
             "| `order.paid` | The payment has cleared |\n"
             "| `order.refunded` | A refund is made, also in part |\n\n"

@@ -22,16 +22,17 @@ RULE = Line("─", GREY, is_rule=True)
 
 
 class Dialog(NamedTuple):
-    """What is shown above the choices, and the choices. The last one is the refusal."""
+    """What is shown above the choices, and the choices. The last one refuses, or takes text."""
 
     top: Block
     labels: tuple[str, ...]
     margin: str = " "
     hints: tuple[str, ...] = ()
 
-    def draw(self, cursor: int) -> Block:
+    def draw(self, cursor: int, typed: str = "") -> Block:
+        """What is `typed` stands in place of the last label."""
         block = [BLANK, *self.top]
-        for index, label in enumerate(self.labels):
+        for index, label in enumerate((*self.labels[:-1], typed or self.labels[-1])):
             mark, style = ("❯", ACCENT) if index == cursor else (" ", PLAIN)
             block.append(Line(label, style, f"{self.margin}{mark} {index + 1}. "))
             block += [Line(hint, GREY, self.margin + "     ") for hint in self.hints[index:][:1]]

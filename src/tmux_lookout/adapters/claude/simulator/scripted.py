@@ -19,6 +19,7 @@ from tmux_lookout.adapters.claude.simulator.steps import (
 _ESCAPE, _ENTER = "\x1b", "\r"
 _PASTE_MARKS = {"\x1b[200~": True, "\x1b[201~": False}
 _MOVES = {"\x1b[A": -1, "\x1b[B": 1}
+_AMENDING = "No, and tell Claude what to do differently"
 _ANSWER_TO_ANYTHING = "Done. (A simulated agent says that to every prompt.)"
 _REST_AFTER_REFUSAL = 40
 _SECONDS_BETWEEN_PAST_STEPS = 10
@@ -62,24 +63,34 @@ class ScriptedAgent:
         elif key == _ESCAPE:
             self._interrupt()
         elif self._status == "waiting" and self._step.dialog:
-            labels = self._step.dialog.labels
-            numbered = {str(number): label for number, label in enumerate(labels, 1)}
-            label = labels[self._cursor] if key == _ENTER else numbered.get(key)
-            self._cursor = (self._cursor + _MOVES.get(key, 0)) % len(labels)
-            if label == labels[-1]:
-                self._interrupt()
-            elif label:
-                self._answer = label
-                self._set("busy", self._step.lasts)
+            self._press_in_dialog(key, self._step.dialog.labels)
 
     def frame(self, columns: int, rows: int) -> str:
         if self._status == "waiting" and self._step.dialog:
-            bottom = self._step.dialog.draw(self._cursor)
+            bottom = self._step.dialog.draw(self._cursor, self._typed)
         else:
             is_busy = self._status == "busy"
             busy_for = time.time() - self._status_at if is_busy else None
             bottom = screen.input_box(busy_for, self._typed)
         return screen.frame(self._history, bottom, columns, rows)
+
+    def _press_in_dialog(self, key: str, labels: tuple[str, ...]) -> None:
+        """The last choice is a text field. A permission's "No" becomes one with Tab."""
+        is_on_last, is_no = self._cursor == len(labels) - 1, labels[-1] == "No"
+        numbered = {str(number): label for number, label in enumerate(labels, 1)}
+        label = labels[self._cursor] if key == _ENTER else numbered.get(key)
+        if key in _MOVES:
+            self._cursor = (self._cursor + _MOVES[key]) % len(labels)
+        elif is_on_last and is_no and key == "\t":
+            self._typed = _AMENDING
+        elif is_on_last and (self._typed or not is_no) and (key != _ENTER or self._is_pasting):
+            self._typed = "No, " if self._typed == _AMENDING else self._typed
+            self._edit(key)
+        elif label == labels[-1] and not (self._typed and self._step.waiting_for == "input needed"):
+            self._interrupt()
+        elif label:
+            self._answer, self._typed = self._typed if label == labels[-1] else label, ""
+            self._set("busy", self._step.lasts)
 
     def _edit(self, key: str) -> None:
         edits = {"\x7f": self._typed[:-1], "\x15": "", "\x03": ""}
@@ -102,7 +113,8 @@ class ScriptedAgent:
         self._call = None
 
     def _interrupt(self) -> None:
-        self._end_call("Interrupted")
+        self._end_call(f"Interrupted · {self._typed}" if self._typed else "Interrupted")
+        self._typed = ""
         self._agent.prompt("[Request interrupted by user]")
         self._index, self._aside = len(self._steps) - 1, []
         self._set("idle", _REST_AFTER_REFUSAL)

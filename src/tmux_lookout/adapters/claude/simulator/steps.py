@@ -46,7 +46,9 @@ def prompt(text: str, lasts: float = 3) -> Step:
 
 
 def reply(text: str, lasts: float = inf) -> Step:
-    shown = Line(" ".join(text.split()), lead="● ")
+    """Of its Markdown, the screen shows only the prose."""
+    prose = " ".join(line for line in text.split("\n") if line and line[0] != "|")
+    shown = Line(prose.replace("`", "").replace("**", ""), lead="● ")
     return Step(shown, lambda agent, ago: agent.reply(text, ago=ago), lasts, "idle")
 
 
