@@ -55,8 +55,9 @@ def serve_calls(tmux_socket: str) -> None:
 def attach(tmux_socket: str, pid: int) -> None:
     """Becomes a tmux client that shows the agent."""
     server = Server(tmux_socket)
-    pane = jump.pane_for(server, _entry(server, pid), navigation.here(server)[1])
-    navigation.select(server, pane)
+    entry = _entry(server, pid)
+    pane = jump.pane_for(server, entry, navigation.here(server)[1])
+    navigation.select(server, pane, zoom=entry.is_cramped)
     server.attach(pane)
 
 

@@ -16,7 +16,7 @@ from tmux_lookout.tmux.server import Server
 
 
 def jump(server: Server, client: Client, entry: Entry) -> None:
-    navigation.go(server, client, pane_for(server, entry, client.session))
+    navigation.go(server, client, pane_for(server, entry, client.session), zoom=_zooms(entry))
 
 
 def jump_from_here(server: Server, entry: Entry) -> None:
@@ -31,9 +31,14 @@ def jump_from_here(server: Server, entry: Entry) -> None:
         jump(server, client, entry)
         return
     pane = pane_for(server, entry, session)
-    navigation.select(server, pane)
+    navigation.select(server, pane, zoom=_zooms(entry))
     if sys.stdin.isatty() and "TMUX" not in os.environ:
         server.attach(pane)
+
+
+def _zooms(entry: Entry) -> bool:
+    """Another host zooms its own pane."""
+    return entry.is_cramped and not entry.agent.host
 
 
 def pane_for(server: Server, entry: Entry, session: str) -> str:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from tmux_lookout.tmux import panes, variables
 from tmux_lookout.tmux.layout import Client
-from tmux_lookout.tmux.server import Server, TmuxError, literal, script, set_variable
-from tmux_lookout.tmux.variables import AT, DROPPED, FROM, PICKED, SEEN
+from tmux_lookout.tmux.server import Command, Server, TmuxError, literal, script, set_variable
+from tmux_lookout.tmux.variables import AT, DROPPED, FROM, PICKED, SEEN, ZOOMED
 
 HOLDING_TABLE = "lookout"
 """The key table in which a client waits for the watcher's answer."""
@@ -20,6 +20,7 @@ PICKED_TABLE = "lookout-picked"
 PICK, SNOOZE = "pick", "snooze"
 """What a key asks of the watcher. Any other request is the name on an agent's ticket."""
 _OPENED, _SHOWS = "@lookout-opened", "@lookout-shows"
+_ZOOMED = ZOOMED + "#{window_id}"
 
 
 class MenuRow(NamedTuple):
@@ -29,15 +30,18 @@ class MenuRow(NamedTuple):
     ticket: str
 
 
-def go(server: Server, client: Client, pane: str) -> None:
-    """As the next key does, so that the back key returns."""
+def go(server: Server, client: Client, pane: str, *, zoom: bool = False) -> None:
+    """As the next key does, so that the back key returns and undoes the zoom."""
     began, landed, seen, dropped, picked = (
         f"{name}{client.pid}" for name in (FROM, AT, SEEN, DROPPED, PICKED)
     )
     in_round = f"#{{==:#{{{variables.ROUND}}}{client.pane},#{{{landed}}}}}"
     switch = ("switch-client", *client.option("-c"))
+    unzoom_landed = f"run -C -t '#{{s/^[0-9]+//:{landed}}}' '{literal(_unzoom(but=pane))}'"
     server.run(
         ("copy-mode", "-q", "-t", pane),
+        ("run", "-C", "-t", client.pane, _unzoom(but=pane)),
+        ("run", "-C", "-t", client.pane, unzoom_landed),
         ("if", "-F", in_round, "", script(set_variable(began, client.session[1:] + client.pane))),
         ("setenv", "-ghF", landed, f"#{{{variables.ROUND}}}{pane}"),
         ("if", "-F", f"#{{{seen}}}", "", script(set_variable(seen, "none"))),
@@ -46,7 +50,20 @@ def go(server: Server, client: Client, pane: str) -> None:
         (*switch, "-Z", "-t", pane),
         # That has left the holding table, and more keys may follow those that were typed.
         ("if", "-F", f"#{{{dropped}}}#{{{picked}}}", script((*switch, "-T", HOLDING_TABLE))),
+        *([_zoom(pane)] if zoom else []),
     )
+
+
+def _zoom(pane: str) -> Command:
+    zoom = f'resize-pane -Z -t "{pane}" ; setenv -gh {_ZOOMED} "{pane}"'
+    return "run", "-C", "-t", pane, f"#{{?window_zoomed_flag,,{zoom}}}"
+
+
+def _unzoom(but: str) -> str:
+    """A format for the commands that undo our zoom of the pane for which it is expanded."""
+    now = "#{window_zoomed_flag}#{pane_active}" + f"#{{!=:#{{pane_id}},{but}}}#{{pane_id}}"
+    undo = f'resize-pane -Z -t "#{{pane_id}}" ; setenv -ghu {_ZOOMED}'
+    return f"#{{?#{{==:{now},111#{{E:##{{{_ZOOMED}#}}}}}},{undo},}}"
 
 
 def is_asking(server: Server, client: Client, request: str) -> bool:
@@ -102,12 +119,14 @@ def _answered(client: Client) -> str:
     return script(set_variable(f"{variables.ASKED}{client.pid}", None))
 
 
-def select(server: Server, pane: str) -> None:
+def select(server: Server, pane: str, *, zoom: bool = False) -> None:
     """Makes it its session's current pane, out of copy mode, for a client that is yet to attach."""
     server.run(
         ("copy-mode", "-q", "-t", pane),
+        ("run", "-C", _unzoom(but=pane)),
         ("select-window", "-t", pane),
         ("select-pane", "-Z", "-t", pane),
+        *([_zoom(pane)] if zoom else []),
     )
 
 

@@ -31,7 +31,7 @@ FROM = "LOOKOUT_FROM_"  # the session and pane where a client's round began
 AT = "LOOKOUT_AT_"  # the round and the pane where it last landed
 SEEN = "LOOKOUT_SEEN_"  # the tickets that it has visited, as a regular expression
 CRAMPED = "LOOKOUT_CRAMPED_"  # set for a pane whose dialog does not fit it
-ZOOMED = "LOOKOUT_ZOOMED_"  # the pane that a client's last jump zoomed
+ZOOMED = "LOOKOUT_ZOOMED_"  # the pane that a jump zoomed; followed by its window's id, with the @
 ASKED = "LOOKOUT_ASKED_"  # its request, until the watcher has answered
 DROPPED = "LOOKOUT_DROPPED_"  # set if it has typed meanwhile
 PICKED = "LOOKOUT_PICKED_"  # the key with which it has just chosen an agent
@@ -60,5 +60,5 @@ OLD_TITLE = "LOOKOUT_OLD_TITLE_"  # its own
 WAS = "LOOKOUT_WAS"  # while an option is replaced: the value that we read
 NEW = "LOOKOUT_NEW"  # and the value to set
 
-PER_CLIENT = (FROM, AT, SEEN, ZOOMED, ASKED, DROPPED, PICKED, MENU)
+PER_CLIENT = (FROM, AT, SEEN, ASKED, DROPPED, PICKED, MENU)
 """To be unset when a client leaves."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tmux_lookout.tmux.server import Server, set_variable
-from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES, TITLED_PANES
+from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES, TITLED_PANES, ZOOMED
 
 LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
 # An index of our own leaves the user's hooks alone.
@@ -32,6 +32,11 @@ _TITLE_MATTERS = (
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
+# Once our zoom has ended, the next one is the user's.
+_FORGET_ZOOM = (
+    f'if -F "#{{?window_zoomed_flag,,#{{E:##{{{ZOOMED}#{{window_id}}#}}}}}}" '
+    f'{{ run -C "setenv -ghu {ZOOMED}#{{window_id}}" }}'
+)
 _SESSION_HOOKS = {
     **_each("after-kill-pane session-closed session-renamed window-linked window-unlinked", LAYOUT),
     **_each("client-attached client-detached client-focus-in client-focus-out", CLIENTS),
@@ -41,7 +46,8 @@ _SESSION_HOOKS = {
     "after-send-keys": f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }}',
 }
 _WINDOW_HOOKS = {
-    **_each("pane-died pane-exited window-layout-changed window-renamed", LAYOUT),
+    **_each("pane-died pane-exited window-renamed", LAYOUT),
+    "window-layout-changed": f"{_tell(LAYOUT)} ; {_FORGET_ZOOM}",
     **_each("pane-focus-in window-pane-changed", CLIENTS),
     "pane-title-changed": f'if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }}',
 }
