@@ -61,8 +61,7 @@ def measure(size):
             row |= keys(office, target, size)
             row |= listing(office)
             row["`agents()` in Python"] = median(5, lambda _: python_api(office))
-            board = median(5, lambda _: first_frame(office, target))
-            row["Board, first frame (target: 500)"] = against(board, at_most=500)
+            row |= board(office, target)
         row["`stop`"] = command(office, "stop")
     return row
 
@@ -169,6 +168,21 @@ def listing(office):
 
 def python_api(office):
     return float(office.run(sys.executable, "-c", _API).stdout)
+
+
+def board(office, agent):
+    first = median(5, lambda _: first_frame(office, agent))
+    row = {"Board, first frame (target: 300)": against(first, at_most=300)}
+    agent.wait()
+    terminal = office.terminal("lookout", "board", columns=120, rows=35)
+    terminal.shows(f"1/{len(office.records())} ")
+    time.sleep(1)
+    if len(office.agents) > 31:  # far enough for the list to scroll
+        moves = median(31, lambda n: to_screen(terminal, f" {n + 2}/", lambda: terminal.type("j")))
+        row["Board, a move of the selection (target: 30)"] = against(moves, at_most=30)
+    terminal.close()
+    agent.set("idle")
+    return row
 
 
 def first_frame(office, agent):

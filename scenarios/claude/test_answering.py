@@ -8,9 +8,9 @@ import time
 import pytest
 
 from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
-from tmux_lookout.board.card import CANNOT_READ
 from tmux_lookout.board.footer import LASTING
 from tmux_lookout.board.intent import PAUSE
+from tmux_lookout.board.request import CANNOT_READ
 
 PERMISSION = "awaiting_permission"
 PLAN = ("awaiting_plan_approval", "ExitPlanMode", "Add a cache")
@@ -164,7 +164,7 @@ def test_only_a_confirmed_proposal_answers_on_the_board(stage, witness, size):
     client.shows(LASTING[:40])
     client.type("x")
     client.loses(SENDS)
-    assert b"Answering" not in client.output
+    assert b"Sending" not in client.output
     assert claude.record()["dialog"] == asked
 
     type_keys(client, "y", 0)
@@ -198,12 +198,12 @@ def test_the_board_allows_an_edit_once_it_has_shown_all_of_the_diff(stage, witne
     client.type("y")
     client.shows("not all of it has been shown")
     time.sleep(PAUSE)
-    while "The end" not in client.text:
-        page = re.search(r"\d+ more:", client.text)[0]
+    while page := re.search(r"\d+ more:", client.text):
         client.type(" ")
-        client.until(lambda page=page: page not in client.text and "Space s" in client.text)
+        client.until(lambda page=page: page[0] not in client.text and "q quit" in client.text)
         seen += client.text
-    assert all(f"+{line}" in seen for line in new)
+    client.shows("y allow")
+    assert all(f"+{line}" in seen + client.text for line in new)
     confirm(client, "y")
     claude.until(lambda: note.read_text().split() == new)
 

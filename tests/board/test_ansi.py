@@ -3,15 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tmux_lookout.board.ansi import to_lines
+from tmux_lookout.board.lines import strip
 from tmux_lookout.system import text
 
 
 def plain(screen):
-    return ["".join(segment.text for segment in line) for line in to_lines(screen)]
+    return [line.plain for line in to_lines(screen)]
 
 
 def test_a_colour_carries_over_to_the_next_line():
-    lines = to_lines("a\x1b[38;5;69mb\nc\x1b[0md")
+    lines = map(strip, to_lines("a\x1b[38;5;69mb\nc\x1b[0md"))
     colours = {
         s.text: s.style.color and s.style.color.number for line in lines for s in line if s.text
     }

@@ -1,6 +1,7 @@
 """The board as a user meets it: on a terminal, beside a real tmux server and client."""
 
 import contextlib
+import json
 import os
 import select
 import threading
@@ -58,7 +59,7 @@ def test_it_follows_the_queue_and_the_selection_stays_on_its_agent(tmux, has_wat
     selects(board, "first")
     second.wait(ago=600)
     first.set("busy")
-    board.until(lambda: "permission  10m  second" in board.lines[2] and "first" in board.lines[3])
+    board.until(lambda: "permission  10m  second" in board.lines[2] and "first" in board.lines[4])
     selects(board, "first")
     first.leave()
     tmux.tmux("kill-pane", "-t", first.pane)
@@ -117,7 +118,7 @@ def test_tab_and_the_mouse_select(tmux):
     for name in ("two", "one"):
         board.type("\t")
         selects(board, name)
-    board.type("\x1b[<0;30;5M\x1b[<0;30;5m")
+    board.type("\x1b[<0;30;7M\x1b[<0;30;7m")
     selects(board, "three")
     board.type("\x1b[<64;30;5M")
     selects(board, "two")
@@ -137,15 +138,15 @@ def test_the_preview_is_live_and_in_colour(tmux):
 def test_it_asks_and_draws_nothing_while_nothing_changes(tmux):
     agent = tmux.agent("api")
     agent.set("idle", ago=7200)
-    write_to_pane(tmux, agent, "old news\n")
+    write_to_pane(tmux, agent, f"old news\n{'─' * 160}\n❯\n{'─' * 160}\n")
     os.utime(tmux.format("#{pane_tty}", agent.pane), (0, 0))
     tmux.lookout("start")
     tmux.tmux("set-hook", "-g", "after-capture-pane", "set -ga @captures x")
     board = open_board(tmux)
     board.shows("old news")
-    drawn = len(board.output)
-    time.sleep(2)
-    assert tmux.format("#{@captures}") == "x"
+    drawn, captures = len(board.output), tmux.format("#{@captures}")
+    time.sleep(2.5)
+    assert tmux.format("#{@captures}") == captures != ""
     assert len(board.output) == drawn
     write_to_pane(tmux, agent, "fresh news\n")
     board.shows("fresh news")
@@ -157,7 +158,8 @@ def test_names_and_screens_stay_text(tmux):
     board = open_board(tmux)
     board.shows("[link=z]words")
     assert "[b]x[/]  ]0;owned" in board.lines[2]
-    assert "/[red]y" in board.lines[2]
+    assert "[b]x[/]  ]0;owned" in board.lines[1]
+    assert "/[red]y" in board.lines[3]
     assert b"\x1b]0;owned" not in board.output
     assert b"localhost" not in board.output
 
@@ -296,12 +298,12 @@ def test_it_follows_the_terminals_size(tmux, client):
     ids=["allow", "deny", "choose"],
 )
 def test_answers(tmux, client, asker, key, step, outcome):
-    asker("api", step)
+    agent = asker("api", step)
     board = open_board(tmux)
     board.shows("n deny")
     confirm(board, key)
     board.shows("api: answered")
-    board.shows(outcome)
+    until(lambda: outcome in tmux.tmux("capture-pane", "-p", "-t", agent.pane))
 
 
 def test_it_answers_in_a_popup_over_the_agents_own_pane(tmux, client, asker):
@@ -324,7 +326,7 @@ def test_a_proposal_ends_with_its_dialog(tmux, client, asker):
     board.type("y")
     board.shows('Allow once: "Yes"?')
     tmux.tmux("send-keys", "-t", agent.pane, "1")
-    board.until(lambda: "origin two" in board.lines[2] and "has changed" in board.text)
+    board.until(lambda: "origin two" in board.text and "has changed" in board.text)
     press(board, ENTER)
     board.until(lambda: tmux.pane_of(client) == agent.pane)
     assert tmux.record(agent.pid)["dialog"]["text"] == "git push origin two"
@@ -381,10 +383,11 @@ def test_a_long_command_can_be_allowed_once_all_of_it_has_been_in_view(tmux, cli
     board.type("y")
     board.shows("api: not answered")
     time.sleep(PAUSE)
-    while "The end" not in board.text:
+    while "more: Space" in board.text:
         page = board.text
         board.type(" ")
         board.until(lambda page=page: board.text != page)
+    board.shows("y allow")
     assert all(word.encode() in board.output for word in words)
     confirm(board, "y")
     board.shows("api: answered")
@@ -404,11 +407,85 @@ def test_a_secret_is_shown_on_the_board_alone_and_can_be_allowed_there(tmux, cli
 
 def test_a_refusal_is_shown_with_its_reason(tmux, client, asker):
     agent = asker("api", push())
+    until(lambda: tmux.record(agent.pid)["dialog"])  # or the board would look again meanwhile
     board = open_board(tmux)
     board.shows("y allow")
+    board.type("y")
+    board.shows("Enter sends it")
     tmux.tmux("copy-mode", "-t", agent.pane)
-    confirm(board, "y")
+    board.type(ENTER)
     board.shows("api: its pane is in copy mode")
+
+
+def prompts(agent):
+    rows = map(json.loads, agent.transcript.read_text().splitlines())
+    return [row["message"]["content"] for row in rows if row["type"] == "user"][1:]
+
+
+def test_a_reply_is_only_text_and_the_selection_moves_on(tmux, client, asker):
+    first, second = asker("one"), asker("two")
+    for name in ("one", "two"):
+        tmux.lookout("mark", name, "--unread")
+    board = open_board(tmux)
+    board.shows("r reply")
+    selects(board, "one")
+    board.type("rqy j/ms1x\x7f\n\x1b[200~y\rq\x07\x1b[201~!")
+    board.shows("q !")
+    board.type(ENTER)
+    selects(board, "two")
+    assert until(lambda: prompts(first)) == ["qy j/ms1\ny\nq !"]
+    board.shows("m mark read")
+    board.type("m")
+    tmux.record(second.pid, group="idle")
+    board.shows("m mark unread")
+    press(board, "m")
+    tmux.record(second.pid, group="done")
+
+
+def test_a_refused_reply_is_kept_even_when_the_board_is_left(tmux, client, asker):
+    agent = asker("api")
+    board = open_board(tmux)
+    board.shows("r reply")
+    tmux.tmux("copy-mode", "-t", agent.pane)
+    board.type("rmy words\r")
+    board.shows("api: its pane is in copy mode")
+    board.type(ESCAPE)
+    board.loses("my words")
+    board.type("r too")
+    board.shows("my words too")
+    board.type("\x03")
+    assert board.process.wait(10) == 0
+    assert tmux.tmux("show-buffer") == "my words too"
+    assert not prompts(agent)
+
+
+@pytest.mark.parametrize(
+    ("step", "proposal", "outcome"),
+    [
+        (push(), 'Deny and say: "try 2"?', "Interrupted · No, try 2"),
+        (steps.question("Kind", "Which?", (("Red", "a"),), 0), 'Answer: "try 2"?', "└ try 2"),
+    ],
+    ids=["reason", "own answer"],
+)
+def test_text_for_a_dialog_is_proposed_first(tmux, client, asker, step, proposal, outcome):
+    agent = asker("api", step)
+    board = open_board(tmux)
+    board.shows("n deny")
+    board.type("rtry 2\r")
+    board.shows(proposal)
+    assert tmux.record(agent.pid)["group"] == "waiting"
+    board.type(ENTER)
+    until(lambda: outcome in tmux.tmux("capture-pane", "-p", "-t", agent.pane))
+
+
+def test_the_pane_is_a_key_away_and_the_request_is_not_shown_twice(tmux, asker):
+    asker("api", push())
+    board = open_board(tmux)
+    board.shows("y allow")
+    assert board.text.count("git push origin main") == 1
+    assert "Do you want to proceed?" not in board.text
+    board.type("p")
+    board.shows("Do you want to proceed?")
 
 
 def test_five_hundred_agents(tmux, client):

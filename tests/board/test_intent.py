@@ -5,19 +5,26 @@ from hypothesis import strategies as st
 from tmux_lookout.board.intent import ANSWER_KEYS, PAUSE, PROPOSE_AFTER, Intent, Meaning
 
 
-def answers(events, prefixes=("C-b",)):
+def answers(events, prefixes=("C-b",), ticks=False):
     """The places of the events that answer. Each is a pause, and a key or a new dialog's number."""
-    intent, now, found = Intent(), 0.0, []
+    intent, now, found, is_writing = Intent(), 0.0, [], False
     intent.learn_prefixes(prefixes)
     intent.watch("first", now)
     for index, (pause, event) in enumerate(events):
         now += pause
-        if (proposal := intent.proposal) and now >= proposal.pressed_at + PROPOSE_AFTER:
-            proposal.drawn_at = proposal.pressed_at + PROPOSE_AFTER
+        if (proposal := intent.proposal) and now >= proposal.due_at:
+            proposal.drawn_at = proposal.due_at
         if isinstance(event, int):
             intent.watch(event, now)
-        elif intent.press(event, now) is Meaning.CONFIRM:
+            continue
+        meaning = intent.write(event, now) if is_writing else intent.press(event, now, ticks=ticks)
+        if meaning is Meaning.CONFIRM:
             found.append(index)
+            is_writing = False
+        elif meaning is Meaning.COMMAND and is_writing and event == "enter":
+            intent.propose_text(now)
+        elif meaning is Meaning.COMMAND and event in ("r", "escape"):
+            is_writing = event == "r"
     return found
 
 
@@ -31,7 +38,7 @@ KEYS = [
     "enter",
     "enter",
     "enter",
-    *"jsqe `/",
+    *"jsqerm `/",
     "ctrl+b",
     "escape",
     "down",
@@ -44,29 +51,49 @@ fresh = st.lists(st.tuples(pauses, st.sampled_from(KEYS) | st.just(None)), max_s
 
 
 @settings(max_examples=1000)
-@given(fresh)
-def test_there_is_no_answer_without_a_proposal_and_its_confirmation(events):
-    for index in answers(events, ("C-b", "`")):
+@given(fresh, st.booleans())
+def test_there_is_no_answer_without_a_proposal_and_its_confirmation(events, ticks):
+    for index in answers(events, ("C-b", "`"), ticks):
         (_, proposing), (pause, confirming) = events[index - 1 : index + 1]
-        assert proposing in ANSWER_KEYS
         assert confirming == "enter"
-        assert pause > PROPOSE_AFTER
         keys_before = [key for _, key in events[: index - 1] if isinstance(key, str)]
-        assert keys_before[-1:] not in (["ctrl+b"], ["`"])
+        if proposing == "enter":  # which ends a text
+            assert "r" in keys_before
+            assert pause > PAUSE
+        else:
+            assert proposing in ANSWER_KEYS
+            assert pause > PROPOSE_AFTER
+            assert keys_before[-1:] not in (["ctrl+b"], ["`"])
 
 
 @given(fresh, st.sampled_from(sorted(ANSWER_KEYS)), st.sampled_from([0.2, 1, 600]))
 def test_a_key_and_then_enter_always_answers(before, key, reading):
-    events = [*before, (1, "down"), (1, key), (reading, "enter")]
+    events = [*before, (1, "down"), (1, "escape"), (1, key), (reading, "enter")]
     assert len(events) - 1 in answers(events)
 
 
 @given(
     st.text("abcdehilmnopqrstuvwxyz123-. ", min_size=2).filter(lambda word: word[0] != " "),
     st.floats(0, PAUSE - 0.01),
+    st.booleans(),
 )
-def test_a_word_and_its_enter_answer_nothing(word, pause):
-    assert not answers([(1, "down"), *typed(word, pause), (pause, "enter"), (5, "enter")])
+def test_a_word_and_its_enter_answer_nothing(word, pause, ticks):
+    events = [(1, "down"), *typed(word, pause), (pause, "enter")]
+    assert not answers(events + typed(["enter"] * 30, 0.03), ticks=ticks)
+    # After `r` the word is in a field, and that Enter has drawn it as a proposal.
+    assert "r" in word or not answers([*events, (5, "enter")], ticks=ticks)
+
+
+def test_a_text_and_several_ticks_can_be_confirmed():
+    assert answers([(1, "r"), *typed("no 1", 0.1), (0.1, "enter"), (1, "enter")]) == [6]
+    assert answers([(1, "1"), (0.2, "3"), (1, "enter")], ticks=True) == [2]
+
+
+@pytest.mark.parametrize("key", "jmsqy ")
+def test_the_rest_of_a_word_whose_field_has_closed_is_no_command(key):
+    intent = Intent()
+    intent.write("a", 1)
+    assert intent.press(key, 1.2) is Meaning.TYPING
 
 
 @pytest.mark.parametrize("pasted", [["y", "enter"], ["y", "ctrl+j"], ["j", "y"], ["tab", "1"]])

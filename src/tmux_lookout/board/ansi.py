@@ -3,10 +3,10 @@
 import re
 
 from rich.ansi import AnsiDecoder
-from rich.console import Console
 from rich.style import Style
+from rich.text import Text
 
-from tmux_lookout.board.lines import PLAIN, Line, span
+from tmux_lookout.system import text
 
 # Links and other strings, control sequences that set no colour, and shifts of character set.
 _NOT_COLOUR = re.compile(
@@ -14,18 +14,14 @@ _NOT_COLOUR = re.compile(
 )
 
 
-def to_lines(screen: str) -> list[Line]:
-    """Empty lines are dropped at the ends and joined elsewhere, since a preview is low."""
-    decoder, console = AnsiDecoder(), Console()
-    lines: list[Line] = []
+def to_lines(screen: str) -> list[Text]:
+    """Empty lines are dropped at the ends and joined elsewhere, since the card is low."""
+    decoder = AnsiDecoder()
+    lines: list[Text] = []
     for raw in _NOT_COLOUR.sub("", screen).split("\n"):
-        decoded = decoder.decode_line(raw)
-        if decoded.plain.strip():
-            lines.append([span(part, _calm(style)) for part, style, _ in decoded.render(console)])
-        elif lines and lines[-1]:
-            lines.append([])
+        line = decoder.decode_line(raw)
+        line.plain = text.printable(line.plain).rstrip()
+        line.stylize(Style(blink=False, blink2=False))
+        if line or (lines and lines[-1]):
+            lines.append(line)
     return lines[:-1] if lines and not lines[-1] else lines
-
-
-def _calm(style: Style | None) -> Style:
-    return (style or PLAIN).update_link(None) + Style(blink=False, blink2=False)

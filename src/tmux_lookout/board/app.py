@@ -1,320 +1,400 @@
-"""The board's Textual application: keys in, frames out, and all that blocks on other threads."""
+"""The board's Textual application: its widgets, its keys, and the workers that do what blocks."""
 
+import asyncio
 import contextlib
-import os
+import gc
 import re
 import sys
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING, ClassVar
 
-from textual import events
+from rich.text import Text
+from textual import events, work
 from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.reactive import Reactive
 from textual.timer import Timer
 
-from tmux_lookout.board import frame, theme
-from tmux_lookout.board.canvas import Canvas
-from tmux_lookout.board.frame import View
-from tmux_lookout.board.intent import ANSWER_KEYS, Intent, Meaning
+from tmux_lookout.board import footer
+from tmux_lookout.board.agent_list import AgentList
+from tmux_lookout.board.bottom import Bottom
+from tmux_lookout.board.card import Card
+from tmux_lookout.board.follower import Follower
+from tmux_lookout.board.intent import ANSWER_KEYS, PROPOSE_AFTER, Intent, Meaning
 from tmux_lookout.board.leaving import Leaving
-from tmux_lookout.board.lines import Line
-from tmux_lookout.board.listing import Listing
-from tmux_lookout.board.notice import Notice
-from tmux_lookout.board.proposer import Proposer
-from tmux_lookout.errors import LookoutError
+from tmux_lookout.board.lines import WARNING, Lines, cell
+from tmux_lookout.board.reading import is_unread
+from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.feed import Feed
-from tmux_lookout.model import wording
-from tmux_lookout.model.record import Entry, Key, in_queue_order
-from tmux_lookout.system import text
+from tmux_lookout.model.record import Changes, Entry, Group, Key
 
 if TYPE_CHECKING:
     from tmux_lookout.board.commands import Commands
-    from tmux_lookout.board.previews import Previews
-    from tmux_lookout.tmux.holding import Keyboard
+
+    Command = Callable[[Commands], str | None]
 
 _BETWEEN_UPDATES = 0.05
 _FIRST_ENTRIES_WITHIN = 0.1
-_NOTICE_STAYS = 6.0
-_MOVES = {"up": -1, "ctrl+p": -1, "down": 1, "ctrl+n": 1}
 _MODIFIED = re.compile(r"(?:ctrl|alt|meta|super|hyper)\+")
 _NOTICES = {
-    Meaning.TYPING: "Typing does nothing here. Press one key, or / to filter",
+    Meaning.TYPING: "Typing does nothing here. Press one key, r to reply, or / to filter",
     Meaning.PREFIX: "tmux's keys do not work here: q leaves the board",
     Meaning.WITHDRAW: "Withdrawn",
 }
-
-
-def show(socket: str, *, leaves_on_jump: bool) -> None:
-    board = Board(socket, leaves_on_jump=leaves_on_jump)
-    if last_act := board.run():
-        last_act()
-    # A popup would stay, empty, while Python takes its modules apart.
-    sys.stderr.flush()
-    os._exit(board.return_code or 0)
+_ACTIONS = {
+    "up,ctrl+p": "move(-1)",
+    "down,ctrl+n": "move(1)",
+    "k": "step(-1)",
+    "j": "step(1)",
+    "pageup": "page(-1)",
+    "pagedown": "page(1)",
+    "g,home": f"step(-{sys.maxsize})",
+    "G,end": f"step({sys.maxsize})",
+    "tab": "next",
+    "space,right": "read_on(1)",
+    "left": "read_on(-1)",
+    **{key: f"answer('{key}')" for key in ANSWER_KEYS},
+    "r": "reply",
+    "m": "mark",
+    "s": "snooze",
+    "p": "pane",
+    "b": "group",
+    "slash": "filter",
+    "enter": "jump",
+    "q": "leave('q')",
+    "escape": "leave('escape')",
+}
+# What withdraws a proposal, as any key does.
+_OTHER_INPUT = (
+    events.Paste | events.MouseDown | events.MouseScrollDown | events.MouseScrollUp | events.AppBlur
+)
 
 
 class Board(App[Callable[[], None] | None], inherit_bindings=False):
     """Its result is what is left to do once the terminal is free."""
 
-    ENABLE_COMMAND_PALETTE = False
+    CSS_PATH = "board.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (72, "-medium"), (104, "-wide")]  # noqa: RUF012
+    # With priority, each action has run before the next key is looked at.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(keys, action, priority=True) for keys, action in _ACTIONS.items()
+    ]
+    ALLOW_SELECT = ENABLE_COMMAND_PALETTE = False
+    theme = Reactive("ansi-dark", init=False)  # the terminal's own colours, light ones too
 
-    def __init__(self, socket: str, *, leaves_on_jump: bool) -> None:
+    def __init__(
+        self,
+        socket: str,
+        feed: Feed,
+        first: Future[Changes],
+        later: Iterator[Changes],
+        *,
+        leaves_on_jump: bool,
+    ) -> None:
+        """`first` and `later` are the feed's items."""
         super().__init__(ansi_color=True)
-        self.theme = "ansi-dark"  # which keeps the terminal's own colours, light ones too
+        self.commands: Future[Commands] = Future()
         self._socket = socket
         self._leaves_on_jump = leaves_on_jump
-        self._feed = Feed(socket)
-        self._first_entries: Future[list[Entry]] = Future()
-        self._commands: Future[Commands] = Future()
-        self._previews: Previews | None = None
-        self._canvas = Canvas()
-        self._listing = Listing()
-        self._intent = Intent()
-        self._proposer = Proposer(self._intent)
-        self._row_at: dict[int, int] = {}
-        self._theme = theme.DEFAULT
-        self._preview: tuple[Key | None, list[Line]] = None, []
-        self._may_scroll = True
-        self._leaving = Leaving()
-        self._notice: Notice | None = None
-        self._notice_ends = 0.0
+        self._feed, self._first, self._later = feed, first, later
+        self._list, self._card = AgentList(), Card()
+        self._header, self._bottom = Lines(id="header"), Bottom()
+        self._follower = Follower(partial(self._tell, self._card.take))
+        self._intent, self._leaving = Intent(), Leaving()
+        self._busy: set[Key] = set()
         self._alarm: Timer | None = None
 
+    @property
+    def drafts(self) -> dict[Key, str]:
+        return self._bottom.drafts
+
     def compose(self) -> ComposeResult:
-        yield self._canvas
+        yield self._header
+        yield Container(self._list, self._card, id="main")
+        yield self._bottom
 
     def on_mount(self) -> None:
         # libtmux, imported later, needs an `encoding` that Textual's stand-in for stdout lacks.
         sys.stdout = sys.__stdout__
-        self._in_thread(self._follow_feed)
         with contextlib.suppress(TimeoutError):
-            self._listing.update(self._first_entries.result(_FIRST_ENTRIES_WITHIN))
-        self._draw()
-        self.call_after_refresh(self._in_thread, self._follow_previews)
+            self._first.result(_FIRST_ENTRIES_WITHIN)
+            self._list.take(self._feed.entries.values())
+        self._update()
+        self.call_after_refresh(self._follow_feed)
+        self.call_after_refresh(self._follow_selected)
 
     def on_unmount(self) -> None:
         self._feed.interrupt()
 
     def on_resize(self) -> None:
-        self.call_later(self._draw)
+        self.call_later(self._update)
 
-    def on_app_blur(self) -> None:
-        self._without_key(lambda: None)
+    def on_card_read(self) -> None:
+        self._update()
 
-    def on_key(self, event: events.Key) -> None:
-        event.prevent_default()
-        self._notice = None
+    async def on_event(self, event: events.Event) -> None:
+        """Textual gets only the keys that are meant for the board."""
+        if event.is_forwarded or not isinstance(event, events.Key | _OTHER_INPUT):
+            await super().on_event(event)
+            return
+        self.screen.set_focus(self._bottom.field)  # which a loss of the terminal's focus takes away
+        if not isinstance(event, events.Key):
+            self._intent.proposal = self._leaving.key = None
+        if not isinstance(event, events.Key) or self._admits(event):
+            await super().on_event(event)
+        self._update()
+
+    def _admits(self, event: events.Key) -> bool:
         is_text = event.is_printable and not _MODIFIED.search(event.key)
         key = event.character if is_text and event.character else event.key
+        proposal, entry, reading = self._intent.proposal, self._card.entry, self._card.reading
         is_repeat = self._leaving.is_repeat(key, event.time)
-        proposal, is_filtering = self._intent.proposal, self._listing.is_filtering
-        meaning = Meaning.COMMAND if is_filtering else self._intent.press(key, event.time)
-        entry = self._listing.selected
+        if self._bottom.field:
+            meaning = self._intent.write(key, event.time)
+        else:
+            meaning = self._intent.press(key, event.time, ticks=bool(reading and reading.boxes))
+        if key != "enter" or meaning is not Meaning.TYPING:  # a held Enter leaves a refusal in view
+            self._bottom.say("" if self._bottom.field else _NOTICES.get(meaning, ""))
         if key == "ctrl+c":
             self.exit()
-        elif is_repeat:
-            pass
-        elif meaning is Meaning.CONFIRM and entry and proposal and (answer := proposal.answer):
-            self._say(Notice("Answering…"))
-            self._ask(entry, lambda commands: commands.answer(entry, answer))
-        elif meaning is not Meaning.COMMAND:
-            self._say(Notice(_NOTICES[meaning]))
-        elif is_filtering and key not in _MOVES and not key.startswith("page"):
-            self._listing.edit_filter(key)
+        elif meaning is Meaning.CONFIRM and entry and proposal and proposal.answer:
+            shown, choice = proposal.answer
+            self._deliver(
+                entry,
+                lambda commands: commands.answer(entry, shown, choice),
+                may_ask_more=shown.kind == "question",
+            )
+        elif meaning is Meaning.COMMAND and not is_repeat:
+            if not (self._bottom.field or len(key) > 1 or event.key in self.active_bindings):
+                self._bottom.say("To reply, press r first. To filter, press /")
+            return True
+        return False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self._bottom.field or (action == "move" and not self._bottom.writing_to)
+
+    def action_step(self, rows: int) -> None:
+        self._list.select(self._list.index + rows)
+
+    action_move = action_step  # for the keys that also work while a filter is written
+
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * self._list.rows_in_view)
+
+    def action_next(self) -> None:
+        self._list.select_queued(())
+
+    def action_read_on(self, pages: int) -> None:
+        self._card.turn_page(pages)
+
+    def action_pane(self) -> None:
+        self._card.wants_pane = not self._card.wants_pane
+        self._card.redraw()
+
+    def action_group(self) -> None:
+        self._list.is_grouped = not self._list.is_grouped
+        self._list.rebuild()
+
+    def action_answer(self, key: str) -> None:
+        """The key has become the proposal already, which is made beside its request."""
+        if reading := self._card.reading:
+            reading.ticks ^= {key} & {box.key for box in reading.boxes}
+        self._card.wants_pane = False
+        self._card.redraw()
+
+    def action_snooze(self) -> None:
+        if entry := self._list.selected:
+            self._run(entry, lambda commands: commands.toggle_snooze(entry))
+
+    def action_mark(self) -> None:
+        if entry := self._list.selected:
+            self._run(entry, lambda commands: commands.toggle_read(entry))
+            if is_unread(entry):
+                self.action_next()
+
+    def action_jump(self) -> None:
+        if entry := self._card.entry:
+            self._leaving.jump(entry.agent, partial(self._jump, entry))
+
+    def action_leave(self, key: str) -> None:
+        if key == "escape" and self._list.filter:
+            self._filter("")
         else:
-            self._run_key(key)
-        self._draw()
+            self._leaving.quit(key, (each.agent for each in self._list.everyone or ()), self.exit)
 
-    def on_paste(self, event: events.Paste) -> None:
-        pasted = text.printable(event.text) if self._listing.is_filtering else ""
-        self._without_key(partial(self._listing.set_filter, self._listing.filter + pasted))
+    async def action_filter(self) -> None:
+        await self._bottom.open_field(None, self._list.filter)
 
-    def on_click(self, event: events.Click) -> None:
-        index, entry = self._row_at.get(event.screen_y), self._listing.selected
-        if index is not None and event.chain == 2 and entry:
-            self._without_key(partial(self._jump, entry, False))
+    async def action_reply(self) -> None:
+        """It opens even for an agent that would refuse, or the text that follows would be keys."""
+        if entry := self._list.selected:
+            await self._bottom.open_field(entry)
+
+    def on_agent_list_pointed(self, event: AgentList.Pointed) -> None:
+        if self._bottom.writing_to:
+            return
+        if not event.goes_there:
+            self._list.select(event.index)
+        elif entry := self._card.entry:
+            self._jump(entry, False)
+        self._update()
+
+    def on_text_area_changed(self) -> None:
+        if self._bottom.field and not self._bottom.writing_to:
+            self._filter(self._bottom.written)
+            self._update()
+
+    def on_field_escaped(self) -> None:
+        if not self._bottom.writing_to:
+            self._filter("")
+        self._bottom.close_field()
+        self._update()
+
+    def on_field_entered(self) -> None:
+        to, written = self._bottom.writing_to, self._bottom.written
+        if not (to and written):
+            self._bottom.close_field()
+        elif to.agent.group is Group.WAITING and self._card.is_about(to):
+            self._intent.propose_text(time.monotonic())
         else:
-            chosen = index if index is not None and event.chain == 1 else self._listing.index
-            self._without_key(partial(self._listing.select, chosen))
+            self._deliver(to, lambda commands: commands.send(to, written))
+        self._update()
 
-    def on_mouse_scroll_down(self) -> None:
-        self._without_key(partial(self._run_key, "down"))
+    def _filter(self, words: str) -> None:
+        self._list.filter = words
+        self._list.rebuild()
 
-    def on_mouse_scroll_up(self) -> None:
-        self._without_key(partial(self._run_key, "up"))
-
-    def _without_key(self, act: Callable[[], None]) -> None:
-        """The mouse, a paste and a loss of focus withdraw a proposal, as any key does."""
-        self._intent.proposal = self._leaving.key = None
-        act()
-        self._draw()
-
-    def _run_key(self, key: str) -> None:
-        listing, entry = self._listing, self._listing.selected
-        page, all_rows = len(set(self._row_at.values())), len(listing.rows)
-        moves = _MOVES | {"k": -1, "j": 1, "pageup": -page, "pagedown": page}
-        moves |= {"g": -all_rows, "home": -all_rows, "G": all_rows, "end": all_rows}
-        match key:
-            case _ if key in moves:
-                listing.select(listing.index + moves[key])
-            case "escape" if listing.filter:
-                listing.set_filter("")
-            case "q" | "escape":
-                self._leaving.quit(key, (each.agent for each in listing.everyone or ()), self.exit)
-            case "/":
-                listing.is_filtering = True
-            case "tab":
-                listing.select_next_queued()
-            case " " | "right" | "left":
-                self._scroll(-1 if key == "left" else 1)
-            case "enter" if entry:
-                self._leaving.jump(entry.agent, partial(self._jump, entry))
-            case "s" if entry:
-                self._ask(entry, lambda commands: commands.toggle_snooze(entry))
-            case _ if len(key) == 1 and key not in ANSWER_KEYS:
-                self._say(Notice("To filter, press / first"))
-
-    def _scroll(self, pages: int) -> None:
-        """One page for each repaint, or keys that come in a burst would skip text unseen."""
-        if self._proposer.reading and self._may_scroll:
-            self._proposer.reading.scroll(pages)
-            self._may_scroll = False
-            self._draw()
-            self.call_after_refresh(setattr, self, "_may_scroll", True)
+    @work
+    async def _deliver(self, to: Entry, command: "Command", *, may_ask_more: bool = False) -> None:
+        """Sends an answer or a reply, and then moves on. If it is refused, its text is kept."""
+        field, following = self._bottom.field, self._list.queue_after_selected()
+        if to.key in self._busy:
+            return
+        self._busy.add(to.key)
+        if field:
+            field.read_only = True
+        self._bottom.say("Sending…")
+        self._update()
+        is_taken = await self._ask(to, command)
+        stays = not is_taken or (
+            may_ask_more and await asyncio.to_thread(self.commands.result().asks, to)
+        )
+        self._busy.discard(to.key)
+        if field and is_taken:
+            self._bottom.drafts.pop(to.key, None)
+            if self._bottom.field is field:
+                self._bottom.close_field()
+        elif field:
+            field.read_only = False
+        if not (stays or self._bottom.field) and (now := self._list.selected) and now.key == to.key:
+            self._list.select_queued(following)
+        self._update()
 
     def _jump(self, entry: Entry, drops_enter: bool) -> None:
         def jump(commands: "Commands") -> None:
             if entry.reachable and commands.jump_takes_terminal():
-                self._tell(self.exit, partial(commands.jump, entry))
+                self.call_from_thread(self.exit, partial(commands.jump, entry))
                 return
-            commands.jump(entry, drops_enter=drops_enter)
+            commands.jump(entry, drops_enter=drops_enter, is_last=self._leaves_on_jump)
             if self._leaves_on_jump:
-                self._tell(self.exit)
+                self.call_from_thread(self.exit)
 
-        self._ask(entry, jump)
+        self._run(entry, jump)
 
-    def _ask(self, entry: Entry | None, command: Callable[["Commands"], str | None]) -> None:
-        """Runs the command on another thread, and shows what it says or why it failed."""
+    @work
+    async def _run(self, entry: Entry, command: "Command") -> None:
+        await self._ask(entry, command)
+        self._update()
 
-        def do() -> None:
-            try:
-                said, is_error = command(self._commands.result()), False
-            except LookoutError as error:
-                said, is_error = str(error), True
-            if said:
-                self._tell(self._say, _about(entry, said, is_error))
-
-        self._in_thread(do)
-
-    def _say(self, notice: Notice) -> None:
-        self._notice, self._notice_ends = notice, time.monotonic() + _NOTICE_STAYS
-
-    def _draw(self) -> None:
-        now, entry = time.monotonic(), self._listing.selected
-        self._leaving.act_if_due(now)
+    async def _ask(self, entry: Entry, command: "Command") -> bool:
+        """Says what the command did, or why it failed. True if it was done."""
         try:
-            proposed = self._proposer.update(entry, now)
+            said = await asyncio.to_thread(lambda: command(self.commands.result()))
         except LookoutError as error:
-            proposed = None
-            self._say(_about(entry, f"not answered: {error}", is_error=True))
-        if now >= self._notice_ends:
-            self._notice = None
-        previewed, preview = self._preview
-        view = View(
-            listing=self._listing,
-            now=time.time(),
-            theme=self._theme,
-            reading=self._proposer.reading,
-            proposed=proposed,
-            preview=preview if entry and entry.key == previewed else (),
-            notice=Notice("Leaving…") if self._leaving.key else self._notice,
-            absent_hosts=[each.message for each in self._feed.absent.values() if each.is_lost],
-        )
-        drawn = frame.draw(view, *self.size)
-        if proposed and not drawn.shows_proposal:
-            self._without_key(partial(self._say, Notice("No room to confirm an answer", True)))
-            return
-        if reading := self._proposer.reading:
-            was_read = reading.is_read
-            reading.note(drawn.card.in_view, drawn.card.text_lines, drawn.card.columns)
-            if reading.is_read != was_read:
-                drawn = frame.draw(view, *self.size)  # it now offers more keys
-        self._row_at = drawn.row_at
-        self._canvas.show(drawn.lines)
-        if self._previews:
-            self._previews.want(entry)
+            self._bottom.say(str(error), entry, is_error=True)
+            return False
+        self._bottom.say(said or "", entry)
+        return True
+
+    def _update(self) -> None:
+        """Brings all the widgets up to date with the list."""
+        now, entry, columns = time.monotonic(), self._list.selected, self.size.width
+        if self._leaving.key:
+            self._bottom.say("" if self._leaving.act_if_due(now) else "Leaving…")
+        self._card.show(entry)
+        self._follower.want(entry)
+        lost = [each.message for each in self._feed.absent.values() if each.is_lost]
+        warnings = [cell(f" {each}", columns, WARNING) for each in lost[: self.size.height // 8]]
+        self._header.show([self._list.summary(columns), *warnings])
+        try:
+            proposed = self._proposed(now)
+        except LookoutError as error:
+            self._intent.proposal, proposed = None, []
+            self._bottom.say(f"not answered: {error}", entry, is_error=True)
+        self._bottom.show(self._card, proposed, is_grouped=self._list.is_grouped)
         self._set_alarm(now)
 
+    def _proposed(self, now: float) -> list[Text]:
+        """The proposal, once it is due. Raises the reason if it has to be withdrawn."""
+        proposal, entry, reading = self._intent.proposal, self._card.entry, self._card.reading
+        self._intent.watch(self._card.subject, now)
+        if not (proposal and entry):
+            return []
+        if proposal is not self._intent.proposal:
+            raise Refused("the dialog has changed", "read it again")
+        if self._card.problem or entry.key in self._busy:
+            raise Refused("it shows no dialog to answer from here", "Enter goes there")
+        proposal.due_at = max(proposal.due_at, (reading.began if reading else now) + PROPOSE_AFTER)
+        if not reading or now < proposal.due_at:
+            return []
+        choice = reading.choice_for(proposal.key, self._bottom.written)
+        lines = footer.proposal(entry, reading.shown, choice, self.size.width - 2)
+        field = self._bottom.field
+        if len(lines) + (field.outer_size.height if field else 0) >= self.size.height:
+            raise Refused("there is no room to confirm it", "make the board larger")
+        proposal.answer, proposal.drawn_at = (reading.shown, choice), min(proposal.drawn_at, now)
+        return lines
+
     def _set_alarm(self, now: float) -> None:
-        """For the next time that the frame changes by itself."""
-        began = (self._listing.rows[index].began for index in self._row_at.values())
-        delays = [60 - (time.time() - at) % 60 for at in began if at]
-        delays += [self._notice_ends - now] if self._notice else []
-        delays += [self._leaving.due_at - now] if self._leaving.key else []
-        delays += [due_at - now] if (due_at := self._proposer.due_at) else []
+        """For the next time that something changes by itself."""
+        proposal = self._intent.proposal
+        times = [self._bottom.notice_ends, proposal.due_at if proposal else 0]
+        times += [self._leaving.due_at] if self._leaving.key else []
         if self._alarm:
             self._alarm.stop()
-        self._alarm = self.set_timer(max(min(delays), 0) + 0.01, self._draw) if delays else None
+        delays = [at - now + 0.01 for at in times if at > now]
+        self._alarm = self.set_timer(min(delays), self._update) if delays else None
 
+    @work(thread=True)
     def _follow_feed(self) -> None:
-        for _ in self._feed:
-            entries = in_queue_order(self._feed.entries.values())
-            if not self._first_entries.done():
-                self._first_entries.set_result(entries)
-            self._tell(self._listing.update, entries)
+        for _ in chain([self._first.result()], self._later):
+            self._tell(self._list.take, [*self._feed.entries.values()])
             time.sleep(_BETWEEN_UPDATES)
 
-    def _follow_previews(self) -> None:
+    @work(thread=True)
+    def _follow_selected(self) -> None:
         from tmux_lookout.board.commands import Commands
-        from tmux_lookout.board.previews import Previews
 
         commands = Commands(self._socket)
-        self._commands.set_result(commands)
-        previews = Previews(
-            commands.server,
-            lambda *preview: self._tell(setattr, self, "_preview", preview),
-            partial(self._tell, self._proposer.take),
-        )
-        self._tell(self._settle_in, *commands.surroundings(), previews)
-        previews.run()
-
-    def _settle_in(self, colours: theme.Theme, keyboard: "Keyboard", previews: "Previews") -> None:
-        self._theme = colours
+        self.commands.set_result(commands)
+        self._list.theme, keyboard = commands.surroundings()
         prefixes, self._leaving.pane_beneath, self._leaving.tmux_can_hold = keyboard
         self._intent.learn_prefixes(prefixes)
-        self._previews = previews
+        self._tell(self._list.refresh)
+        gc.freeze()
+        gc.enable()
+        self._follower.run(commands)
 
-    def _in_thread(self, work: Callable[[], None]) -> None:
-        """On a daemon thread, since a stuck tmux or ssh must not keep the board from leaving."""
-
-        def run() -> None:
-            try:
-                work()
-            except Exception as error:
-                self.call_later(_raise, error)
-
-        threading.Thread(target=run, daemon=True).start()
-
-    def _tell(self, change: Callable[..., object], *arguments: Any) -> None:
-        """From another thread: makes the change on the board's own, and waits until it is drawn."""
+    def _tell(self, change: Callable[..., object], *arguments: object) -> None:
+        """From a worker's thread: has the board make the change, in turn with the keys."""
 
         def apply() -> None:
             change(*arguments)
-            self._draw()
+            self._update()
 
-        self.call_from_thread(apply)
-
-
-def _about(entry: Entry | None, message: str, is_error: bool) -> Notice:
-    """It names the agent, since the selection may have moved on."""
-    name = entry and wording.name(entry.agent)
-    if name and not message.startswith(f"{name} "):
-        message = f"{text.cut(name, 24)}: {message}"
-    return Notice(message, is_error)
-
-
-def _raise(error: Exception) -> None:
-    raise error
+        self.call_later(apply)

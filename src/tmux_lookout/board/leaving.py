@@ -41,10 +41,11 @@ class Leaving:
         self.key, self.due_at = key if key == self.key else None, at + PAUSE
         return self.key is not None
 
-    def act_if_due(self, now: float) -> None:
-        if self.key and now >= self.due_at:
+    def act_if_due(self, now: float) -> bool:
+        if now >= self.due_at:
             self.key = None
             self._act()
+        return self.key is None
 
     def _postpone(self, key: str, act: Callable[[], object]) -> None:
         self.key, self.due_at, self._act = key, time.monotonic() + PAUSE, act

@@ -1,63 +1,54 @@
-"""Styled lines. Text gets into one only through `span`, which is what keeps it text."""
+"""Styled lines. Other people's text gets into one only through `span`, which keeps it text."""
 
-import functools
-
-from rich.segment import Segment
+from rich.console import Console
 from rich.style import Style
-from wcwidth import iter_graphemes
+from rich.text import Text
+from textual.strip import Strip
+from textual.widgets import Static
 
 from tmux_lookout.board import theme
 from tmux_lookout.model.record import Group
 from tmux_lookout.system import text
-
-Line = list[Segment]
 
 # The terminal's own text and background colours, and a grey that reads on light and on dark.
 PLAIN = Style()
 BOLD = Style(bold=True)
 GREY = Style(color="color(244)")
 SELECTED = Style(reverse=True)
+CODE = Style(color="cyan")
 WARNING = theme.DEFAULT.styles[Group.TROUBLE]
-SUCCESS = theme.DEFAULT.styles[Group.DONE]
+_CONSOLE = Console()
 
 
-def span(value: str, style: Style = PLAIN) -> Segment:
-    return Segment(text.printable(value), style)
+def span(value: str, style: Style = PLAIN) -> Text:
+    return Text.assemble((text.printable(value.expandtabs(4)), style))
 
 
-def cell(value: str, columns: int, *, keep_end: bool = False) -> str:
-    return text.pad(text.cut(value, columns, keep_end=keep_end), columns)
+def cell(value: str, columns: int, style: Style = PLAIN) -> Text:
+    return span(text.pad(text.cut(value, columns), columns), style)
 
 
-def paragraph(value: str, columns: int, style: Style = PLAIN) -> list[Line]:
-    """Wrapped, with a free column on either side."""
-    return [[span(" "), span(line, style)] for line in wrap(value, max(columns - 2, 1)) if value]
+def wrap(line: Text, columns: int, lead: Text | None = None, mark: str = "") -> list[Text]:
+    """Drops nothing but spaces. `lead` starts the first line, and `mark` below it the others."""
+    lead = lead or span("")
+    first, *more = line.wrap(_CONSOLE, max(columns - lead.cell_len, 2), overflow="fold")
+    return [lead + first, *(span(mark.ljust(lead.cell_len), GREY) + rest for rest in more)]
 
 
-def fit(line: Line, columns: int) -> Line:
-    return Segment.adjust_line_length(line, columns, PLAIN)
+def paragraph(value: str, columns: int, style: Style = PLAIN) -> list[Text]:
+    return wrap(span(value, style), columns) if value else []
 
 
-def rule(title: str, columns: int, style: Style = GREY) -> Line:
-    title = f" {text.cut(title, columns - 4, keep_end=True)} " if title else ""
-    return [
-        span("─", GREY),
-        span(title, style),
-        span("─" * (columns - text.width(title) - 1), GREY),
-    ]
+def strip(line: Text) -> Strip:
+    return Strip(line.render(_CONSOLE)).apply_style(PLAIN)
 
 
-@functools.lru_cache(maxsize=256)
-def wrap(value: str, columns: int) -> list[str]:
-    """Breaks one line after spaces where it can. Nothing is dropped, not even a space."""
-    lines, line, used = [], "", 0
-    for grapheme in iter_graphemes(text.printable(value)):
-        needs = text.width(grapheme)
-        while line and used + needs > columns:
-            end = line.rfind(" ") + 1 or len(line)
-            lines.append(line[:end])
-            line = line[end:]
-            used = text.width(line)
-        line += grapheme
-        used += needs
-    return [*lines, line]
+class Lines(Static):
+    """Lines that are wrapped already. It is painted only if they differ."""
+
+    _shown: list[Text] | None = None
+
+    def show(self, lines: list[Text]) -> None:
+        before, self._shown = self._shown, lines
+        if lines != before:
+            self.update(Text("\n").join(lines), layout=len(lines) != len(before or ()))

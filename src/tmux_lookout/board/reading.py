@@ -1,47 +1,55 @@
-"""How much of a dialog the user has been shown, and so which answers the board may offer."""
+"""One request on the board, and which answers the board may offer for it."""
+
+import contextlib
 
 from tmux_lookout.errors import Refused
-from tmux_lookout.model.answers import Answer, Choice, OpenDialog
+from tmux_lookout.model.answers import Choice, Shown
+from tmux_lookout.model.record import Entry, Group, State
+
+TEXT = "enter"
+"""Stands for what the user has written, where other answers have their key."""
+
+
+def is_unread(entry: Entry) -> bool:
+    """Whether marking it read takes it out of the queue."""
+    agent = entry.agent
+    return agent.group in (Group.DONE, Group.TROUBLE) and agent.state is not State.STALLED
 
 
 class Reading:
-    """One dialog on the board: how far it is scrolled, and whether all its text has been in view."""
+    """What was fetched, whether all of it has been on the screen, and the boxes ticked so far."""
 
-    def __init__(self, dialog: OpenDialog, now: float) -> None:
-        self.dialog = dialog
+    def __init__(self, shown: Shown, now: float) -> None:
+        self.shown = shown
         self.began = now
-        self.top = 0
         self.is_read = False
-        self._in_view = range(0)
-        self._columns = self._lines_seen = 0
+        self.boxes = [o for o in shown.options if o.ticked is not None and not o.takes_text]
+        self.ticks = {box.key for box in self.boxes if box.ticked}
 
-    def note(self, in_view: range, text_lines: int, columns: int) -> None:
-        """Those lines are drawn, of a text that takes `text_lines` at that width."""
-        if columns != self._columns:
-            self._columns, self._lines_seen = columns, 0
-        self._in_view, self.top = in_view, in_view.start
-        if in_view.start <= self._lines_seen:
-            self._lines_seen = max(self._lines_seen, in_view.stop)
-        self.is_read |= bool(in_view) and self._lines_seen >= text_lines
-
-    def scroll(self, pages: int) -> None:
-        self.top = max(self._in_view.start + pages * len(self._in_view), 0)
-
-    def answer_for(self, key: str) -> Answer:
-        """What `y`, `n` or a digit would choose. Raises Refused."""
-        labels = enumerate((option.label for option in self.dialog.options), 1)
-        choices = {str(number): Choice("choose", label) for number, label in labels}
-        choice = (choices | {"y": Choice("allow"), "n": Choice("deny")}).get(key)
-        if choice is None:
-            raise Refused(f"it has no choice {key}", "press one that is listed")
-        option = self.dialog.option_for(choice, is_complete=self.dialog.whole)
-        if option != self.dialog.deny and not self.is_read:
+    def choice_for(self, key: str, written: str = "") -> Choice:
+        """What `y`, `n`, a digit or TEXT would answer. Raises Refused."""
+        shown = self.shown
+        option = next((option for option in shown.options if option.key == key), None)
+        if not shown.id:
+            raise Refused("it shows no dialog", "r replies")
+        if key == "n" or (key == TEXT and shown.kind != "question"):
+            choice = Choice("deny", text=written)
+        elif self.boxes and (key in ("y", TEXT) or option in self.boxes):
+            ticks = tuple(box.text for box in self.boxes if box.key in self.ticks)
+            choice = Choice("tick", text=written, ticks=ticks)
+        elif key == TEXT:
+            choice = Choice("say", text=written)
+        elif key == "y" and shown.kind != "question":
+            choice = Choice("allow")
+        elif option and not option.takes_text:
+            choice = Choice("choose", option.text)
+        else:
+            raise Refused(f"it has no choice {key}", "press a key that is listed")
+        if shown.options_for(choice) != (shown.deny,) and not self.is_read:
             raise Refused("not all of it has been shown", "Space scrolls, and Enter goes there")
-        return Answer(self.dialog.shown_id, choice, option)
+        return choice
 
     def offers(self, key: str) -> bool:
-        try:
-            self.answer_for(key)
-        except Refused:
-            return False
-        return True
+        with contextlib.suppress(Refused):
+            return bool(self.choice_for(key, "text" if key == TEXT else ""))
+        return False

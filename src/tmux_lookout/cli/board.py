@@ -10,9 +10,9 @@ from tmux_lookout.errors import LookoutError
 @click.option("--popup", is_flag=True, help="Leave after a jump, which closes a tmux popup.")
 @pass_socket
 def command(socket: str, popup: bool) -> None:
-    """Show the live dashboard: the queue, a preview, and keys to jump and answer."""
+    """Open the inbox: read what each agent asks or said, and answer or reply."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise LookoutError("the board needs a terminal: in a script, use lookout list or watch")
-    from tmux_lookout.board.app import show
+    from tmux_lookout.board.running import run
 
-    show(socket, leaves_on_jump=popup)
+    run(socket, leaves_on_jump=popup)

@@ -101,10 +101,6 @@ class Shown(Struct, frozen=True, kw_only=True):
         return f"{self.dialog_id}-{digest}" if self.dialog_id else None
 
     @property
-    def shown_id(self) -> str:
-        return self.id or ""
-
-    @property
     def why_not(self) -> str | None:
         """The obstacle in one line."""
         return str(Refused(*self.obstacle)) if self.obstacle else None
@@ -156,9 +152,6 @@ class Shown(Struct, frozen=True, kw_only=True):
             )
         return (option,)
 
-    def option_for(self, choice: Choice, *, is_complete: bool) -> Option:
-        return self.options_for(choice, is_complete=is_complete)[0]
-
     def _boxes_and_field(self, choice: Choice) -> tuple[Option, ...]:
         found = list(dict.fromkeys(map(self._labelled, choice.ticks)))
         if other := next((o for o in found if o.ticked is None or o.takes_text), None):
@@ -187,17 +180,6 @@ class Shown(Struct, frozen=True, kw_only=True):
     @property
     def _offer(self) -> str:
         return ", ".join(f'"{option.label}"' for option in self.options)
-
-
-OpenDialog = Shown
-
-
-class Answer(NamedTuple):
-    """A choice, the option that it picks, and the id of the dialog that it is meant for."""
-
-    shown_id: str
-    choice: Choice
-    option: Option
 
 
 def _only(found: list[Option]) -> Option:

@@ -29,6 +29,13 @@ def keyboard(server: Server) -> Keyboard:
     return Keyboard(tuple(prefixes), pane if is_popup else None, is_inside and has_table == "1")
 
 
+def keep_for_pasting(server: Server, words: str) -> None:
+    """Puts them in a new paste buffer. One command holds only so much, so they go in parts."""
+    name, size = f"lookout-{os.urandom(3).hex()}", 2000
+    parts = (words[start : start + size] for start in range(0, len(words), size))
+    server.run(*(("set-buffer", "-a", "-b", name, "--", part) for part in parts))
+
+
 @contextlib.contextmanager
 def dropping_enter(server: Server) -> Iterator[None]:
     """Has tmux drop our client's Enter during the block, and then until that key has come up.

@@ -30,8 +30,12 @@ def launch(server: Server, watcher: Sequence[str], environment: Mapping[str, str
 
 def set_board(server: Server, board: Sequence[str]) -> None:
     """Has the board key run this command. Its popup stays if it fails, to show why."""
-    popup = ("display-popup", "-EE", "-w", "90%", "-h", "90%", *map(path_text, board))
-    server.run(set_variable(variables.BOARD, script(popup)))
+    full, inset = (
+        script(("display-popup", "-EE", "-w", size, "-h", size, *map(path_text, board)))
+        for size in ("100%", "90%")
+    )
+    is_small = "#{||:#{e|<:#{client_width},140},#{e|<:#{client_height},40}}"
+    server.run(set_variable(variables.BOARD, script(("if", "-F", is_small, full, inset))))
 
 
 def register(server: Server, token: str) -> dict[str, str] | None:
