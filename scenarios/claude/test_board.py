@@ -7,7 +7,6 @@ import time
 from scenarios.claude.driver import PATIENCE, Claude
 from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
 from tmux_lookout.adapters.claude.versions import TESTED
-from tmux_lookout.board.intent import PAUSE
 
 SCRIPT = [f"echo line{number:02} >> made" for number in range(12)]
 NEW_LINES = [f"new{number:02}" for number in range(8)]
@@ -94,7 +93,6 @@ def test_eight_agents_are_read_and_cleared_with_two_keys_each(stage, version):
             offer, key, parts = dialogs[name]
             seen = read_to_the_end(client, offer)
             assert not [part for part in parts if part not in seen], seen
-            time.sleep(PAUSE)  # as a reader does; sooner, the key could count as typing
             client.type(key)
             client.shows("Enter sends it")
             client.type("\r")
@@ -104,7 +102,7 @@ def test_eight_agents_are_read_and_cleared_with_two_keys_each(stage, version):
         client.shows("r reply", PATIENCE)
         for line in filter(None, LAST_WORDS[name].split("\n")):
             client.shows(line.replace("**", "").removeprefix("- "))
-        time.sleep(PAUSE)
+        time.sleep(0.2)  # a second `m` at once would pass for a held key
         client.type("r" + REPLIES[name] + "\r" if name in REPLIES else "m")
         client.shows(f"{name}: {'has your reply' if name in REPLIES else 'marked read'}", PATIENCE)
 
@@ -120,3 +118,23 @@ def test_eight_agents_are_read_and_cleared_with_two_keys_each(stage, version):
         elif name in LAST_WORDS:
             claude.record(group="idle")
     assert (box.pane_of(client), box.format("#{@visited}")) == ("%0", "")
+
+
+def test_several_questions_are_answered_with_ticks_and_text(stage):
+    claude = stage.start("api")
+    parts = question("Which parts?", "Parts", ("Alpha", "Beta", "Gamma"), several=True)
+    claude.play(ask(parts, question("Which name?", "Name")))
+    board = stage.box.terminal("lookout", "board", columns=40, rows=30)
+    for offer, keys, proposal in (
+        (" tick ", "1", 'Tick: "Alpha"?'),
+        ("[x] Alpha", "3", 'Tick: "Alpha", "Gamma"?'),
+        ("Which name?", "rmy own\r", 'Answer: "my own"?'),
+        ("Submit answers", "1", 'Choose: "Submit answers"?'),
+    ):
+        board.until(lambda o=offer: o in board.text and "Sending" not in board.text, PATIENCE)
+        board.type(keys)
+        board.shows(proposal)
+        if offer != " tick ":
+            board.type("\r")
+            board.loses(proposal)
+    claude.until(lambda: all(part in prompts(claude) for part in ("Alpha, Gamma", "my own")))

@@ -281,9 +281,6 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         self._bottom.say("Sending…")
         self._update()
         is_taken = await self._ask(to, command)
-        stays = not is_taken or (
-            may_ask_more and await asyncio.to_thread(self.commands.result().asks, to)
-        )
         self._busy.discard(to.key)
         if field and is_taken:
             self._bottom.drafts.pop(to.key, None)
@@ -291,6 +288,10 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
                 self._bottom.close_field()
         elif field:
             field.read_only = False
+        self._update()
+        stays = not is_taken or (
+            may_ask_more and await asyncio.to_thread(self.commands.result().asks, to)
+        )
         if not (stays or self._bottom.field) and (now := self._list.selected) and now.key == to.key:
             self._list.select_queued(following)
         self._update()
