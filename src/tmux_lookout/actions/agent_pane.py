@@ -146,7 +146,7 @@ class AgentPane:
                 since = now
             elif reading and reading.shown.id == wanted:
                 return reading
-            elif wanted or reading is None or reading == stale:
+            elif reading is None or reading == stale or (wanted and reading.fits):
                 if now > since + _GIVE_UP_AFTER:
                     return reading
             elif now > since + (_SETTLES_WITHIN if reading.fits else 4 * _SETTLES_WITHIN):

@@ -10,6 +10,7 @@ from tmux_lookout.actions.agent_pane import PATIENCE, POLL_EVERY, AgentPane, pol
 from tmux_lookout.adapters.answering import Reading
 from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.model.answers import Choice, Shown
+from tmux_lookout.model.call import make_call
 from tmux_lookout.model.record import Entry, State
 from tmux_lookout.remote import calls
 from tmux_lookout.system import paths
@@ -53,7 +54,8 @@ def answer(server: Server, entry: Entry, dialog_id: str, choice: Choice) -> str:
         if choice.action == "deny" and choice.text and not shown.has_reason_field:
             _send_reason(pane, choice.text)
     said = " and ".join(filter(None, (picked, choice.text and "your text")))
-    about = ": ".join(filter(None, (agent.tool, agent.tool_args_summary)))
+    call = make_call(shown.tool, shown.text, has_title=shown.kind == "plan")
+    about = ": ".join(filter(None, (call.tool, call.summary)))
     return f"answered {said}" + (f" to {about}" if about else "")
 
 

@@ -82,6 +82,24 @@ def test_the_top_of_an_earlier_picture_is_not_taken_for_the_dialogs():
     assert read_screen(spliced, 2 * COLUMNS).call.tool is None
 
 
+def test_a_low_pane_shows_only_some_choices():
+    command = permission("ls", choices=("Yes",)).replace(" esc", " ↑ 3 more lines\n esc")
+    assert read_screen(command, COLUMNS).choices.is_cut
+    rows = (
+        "Ask · Choice",
+        "",
+        "Which one?",
+        "❯ 1. Alpha",
+        "     Use it",
+        "  2. Beta",
+        "     Use that",
+    )
+    question = "".join(f"  {row}\n" for row in rows) + " ↑ 1 more line · +1 more option"
+    drawn = read_screen(question, COLUMNS)
+    assert (drawn.call.text, drawn.choices.is_cut) == ("Which one?", True)
+    assert drawn.choices.descriptions == ("Use it", "Use that")
+
+
 def test_a_change_that_is_still_being_loaded_is_not_whole():
     assert not read_screen(file_change("…"), COLUMNS).call.whole
 

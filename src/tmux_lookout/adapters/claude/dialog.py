@@ -23,7 +23,7 @@ _PLAN_EDGE = re.compile(" {0,2}[─▔]{8,}.*")
 _PLAN_DASHES = re.compile(" {0,2}╌{8,}")
 _FIRST_CHOICE = re.compile(r"( {0,3}❯ | {2,5})1\. ")
 _CHECKBOX = re.compile(r"\[.\] ")
-_MORE_CHOICES = re.compile(r" {0,3}(?:↓ \d|\+\d+ more option)")
+_MORE_CHOICES = re.compile(r" {0,3}(?:↓ \d|(?:↑ .* · )?\+\d+ more option)")
 _QUEUE_PLACE = re.compile(r"\s+(\d{1,4}) of \d{1,4}$")
 _QUESTION_TABS = re.compile(r" {0,2}(?:Ask(?: ·|  |$)|←|[☐☒] )")
 _MCP_FORM = re.compile(r" {1,2}MCP server\s+[^\n]{1,200}\s+requests\s+your\s+input")
@@ -110,16 +110,14 @@ def _read_menu(lines: list[str], columns: int, *, needs_cursor: bool) -> Screen 
         body = above if edge is None else above[edge + 1 :]
         if edge is not None:
             columns = len(above[edge])  # the pane may have changed its size since
-        if edge is not None and body and _QUESTION_TABS.match(body[0]):
+        if body and _QUESTION_TABS.match(body[0]):
             is_cut = len(items) < 2 or any(map(_MORE_CHOICES.match, lines[first:]))
             return _read_question(body, items, cursor, columns, is_cut=is_cut)
         labels = tuple(_label(item, columns - indent - 5) for item in items)
         if not any(label.startswith("Yes") for label in labels):
             return None
         choices = Choices(labels, cursor, is_cut=all(label.startswith("Yes") for label in labels))
-        if plan := _read_plan(above, choices, columns):
-            return plan
-        return _read_permission(body, choices, columns, edge) if len(items) > 1 else None
+        return _read_plan(above, choices, columns) or _read_permission(body, choices, columns, edge)
     return None
 
 
