@@ -52,6 +52,14 @@ def test_the_last_pane_is_still_known(tmux, panes, pane):
     assert tmux.format("#{pane_id}") == "%1"
 
 
+def test_who_goes_to_the_pane_meanwhile_stays_with_it(tmux, panes):
+    tmux.tmux("new-window")
+    with own_window(Server(str(tmux.socket)), "%1") as resize:
+        resize(300, 200)
+        tmux.tmux("select-window", "-t", "%1")
+    assert tmux.format("#{window_index} #{pane_id}") == "0 %1"
+
+
 def test_the_pane_comes_back_if_lookout_dies(tmux, panes):
     before = panes()
     tmux.run(sys.executable, "-c", DIES_INSIDE, tmux.socket)

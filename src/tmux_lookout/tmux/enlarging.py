@@ -53,7 +53,10 @@ def own_window(server: Server, pane: str) -> Iterator[Resize]:
     finally:
         with contextlib.suppress(TmuxError):
             is_swapped = f"#{{{STANDS_FOR}}}"
-            server.run(("if-shell", "-F", "-t", stand_in, is_swapped, f"{swap} ; {close}"))
+            # A jump to the pane meanwhile has led to the new window.
+            go = f"select-window -t {pane} ; select-pane -Z -t {pane}"
+            back = f"{swap} ; if -F -t {stand_in} '#{{window_active}}' '{go}' ; {close}"
+            server.run(("if-shell", "-F", "-t", stand_in, is_swapped, back))
             if last and pane in (active, last):  # the swap made tmux forget it
                 again = f"select-pane -t {last} ; select-pane -t {active}"
                 server.run(("if-shell", "-F", "-t", active, _IS_ACTIVE_AND_NOT_ZOOMED, again))
