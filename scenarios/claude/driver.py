@@ -124,7 +124,11 @@ class Stage:
             with contextlib.suppress(psutil.Error, OSError):
                 is_claude = Path(process.exe()).is_relative_to(CACHE.resolve())
                 if is_claude and process.environ().get("HOME") == str(self.box.home):
+                    tools = process.children(recursive=True)  # which have sessions of their own
                     process.kill()
+                    for tool in tools:
+                        with contextlib.suppress(psutil.Error):
+                            tool.kill()
 
 
 class Claude:

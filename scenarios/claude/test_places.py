@@ -149,6 +149,12 @@ def test_what_blocks_a_start_and_what_is_no_agent(stage, witness):
         assert (record["name"], record["reason"]) == (name, "start-up")
     assert (len(stage.box.records()), witness.events(helper)) == (2, [])
 
+    witness.sees(stage.shell("picker").launch("--resume"), "awaiting_dialog", group="idle")
+    stage.configure(permissions={"defaultMode": "default"})
+    nudged = stage.shell("nudged").launch()
+    nudged.shows("Make auto mode your default")
+    witness.sees_wait(nudged, "awaiting_dialog")
+
 
 def test_jobs_that_are_opened_from_the_list_or_by_name(stage, witness):
     shell, jobs = stage.shell("jobs"), {}

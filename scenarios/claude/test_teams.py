@@ -13,7 +13,9 @@ PUSH = ("awaiting_permission", "Bash", "git push origin main")
 @pytest.fixture
 def start_lead(stage):
     stage.export(CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS="1")
-    stage.configure(permissions={"defaultMode": "default"})  # 2.1.314 does not hand on its flag
+    # 2.1.314 does not hand its flag on to a teammate.
+    (folder := stage.folder("api") / ".claude").mkdir()
+    (folder / "settings.json").write_text('{"permissions": {"defaultMode": "default"}}')
     # tmux starts a teammate, and not through our wrapper.
     stage.box.tmux("setenv", "-g", "ANTHROPIC_API_KEY", stage.variables["ANTHROPIC_API_KEY"])
     return lambda mode: stage.start("api", "--teammate-mode", mode, size=(220, 40))

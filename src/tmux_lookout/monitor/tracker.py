@@ -187,6 +187,9 @@ class Tracker:
 
     def _admit(self, found: Found, now: float) -> _Tracked:
         pid, process = found.session.pid, found.session.process
+        # The pane is not captured anew for a session that takes over from another.
+        before = self._agents.get(pid)
+        screen, pane = (before.screen, before.facts.pane) if before else (None, None)
         self._drop(pid)
         facts = Facts(pid=pid, program=found.program, process=process.identity if process else None)
         if (memory := self._memories.pop(pid, None)) and facts.process in (None, memory.process):
@@ -199,7 +202,9 @@ class Tracker:
             is_stopped = process.condition() is Condition.STOPPED
             facts.stopped_at = (facts.stopped_at or 0.0) if is_stopped else None
         lineage = processes.lineage(pid, until=self._by_pid)
-        self._agents[pid] = _Tracked(found.source, found.session, facts, lineage)
+        self._agents[pid] = _Tracked(found.source, found.session, facts, lineage, screen=screen)
+        if screen:
+            facts.pane = pane
         self._must_place = True
         return self._agents[pid]
 

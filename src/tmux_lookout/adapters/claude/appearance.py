@@ -30,7 +30,7 @@ class Appearance(NamedTuple):
     """The conversation ends with the line that closes a turn."""
     failure: Failure | None = None
     is_command_menu: bool = False
-    """It is drawn as the menus of slash commands are."""
+    """It is drawn as those are that the user asks for."""
     names_itself: bool = False
     """The menu has words that only Claude Code shows as it starts."""
     is_held: bool = False
@@ -67,11 +67,14 @@ def _at_input_box(above: list[str], footer: list[str]) -> Appearance:
 def _menu(lines: list[str], edge: int | None) -> Appearance:
     body = lines if edge is None else lines[edge + 1 :]
     words = " ".join(" ".join(body).split())
-    if _TRUST.search(words) and any(map(_CURSOR.match, body)):
+    has_cursor = any(map(_CURSOR.match, body))
+    if _TRUST.search(words) and has_cursor:
         return Appearance("waiting", TRUST, names_itself=True)
-    if not _KEY_HINT.search(" ".join(body[-3:])):
+    if not (has_cursor or _KEY_HINT.search(" ".join(body[-3:]))):
         return Appearance(None)
-    is_command_menu = edge is not None and lines[edge][0] == "▔"
+    # The classic renderer has no special edge, but shows the command above it.
+    is_command_menu = edge is not None and (lines[edge][0] == "▔" or lines[edge - 1][:3] == "❯ /")
+    is_command_menu |= words.startswith("Resume session")  # as `claude --resume` opens it
     if _LIMIT_MENU.search(words):
         return Appearance("waiting", MENU, failure=Failure("rate_limit"))
     names_itself = _AT_START.search(words) is not None

@@ -8,14 +8,14 @@ from tmux_lookout.adapters.claude.conversation import Standing, Turn
 from tmux_lookout.adapters.claude.dialog import dialog_id
 from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.failures import Failure
-from tmux_lookout.adapters.claude.history import MENU, TRUST
+from tmux_lookout.adapters.claude.history import MENU, START_UP, TRUST
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, SUBAGENT_TOOLS, describe
 from tmux_lookout.adapters.claude.teams import Team
 from tmux_lookout.adapters.claude.transcript import Activity, Subagent
 from tmux_lookout.model.call import Call
 from tmux_lookout.model.record import State
 
-_SLOWEST_START = 5.0
+USUAL_START, SLOWEST_START = 1.0, 5.0
 _CHECK_AGAIN_AFTER = 0.2
 # The end of a turn reaches the transcript about 100 ms after the pid file says `idle`.
 _ENDING_PATIENCE = 0.5
@@ -35,7 +35,7 @@ def classify(evidence: Evidence, now: float) -> Status:
     since = file.status_at or evidence.history.changed_at
     match file.status:
         case None:
-            return Status(State.STARTING, file.started_at)
+            return _starting(evidence, now)
         case "waiting" if file.waiting_for == MENU:
             return _menu(evidence, since, now)
         case "waiting":
@@ -50,11 +50,21 @@ def classify(evidence: Evidence, now: float) -> Status:
             return Status(State.UNKNOWN, since, word)
 
 
+def _starting(evidence: Evidence, now: float) -> Status:
+    shown, since = evidence.appearance, evidence.file.started_at
+    if shown and shown.waiting_for == MENU:
+        return Status(State.AWAITING_DIALOG, since, START_UP, is_users_own=shown.is_command_menu)
+    slow_at = (since or 0) + USUAL_START
+    return Status(State.STARTING, since, changes_at=slow_at if now < slow_at else None)
+
+
 def _menu(evidence: Evidence, since: float | None, now: float) -> Status:
     """A menu is a wait if it holds up a turn, or is that of a usage limit."""
     main, history, shown = evidence.main, evidence.history, evidence.appearance
     if (failure := turn_end.failure_of(evidence)) and _is_limit_menu(evidence, failure):
         return Status(State.AWAITING_DIALOG, since, failure.reason, until=failure.resets_at)
+    if history.is_early_menu and shown and shown.waiting_for == MENU and not shown.is_command_menu:
+        return Status(State.AWAITING_DIALOG, since, START_UP)
     if history.own_menu is not None:
         return Status(State.AWAITING_DIALOG, since, MENU, is_users_own=history.own_menu)
     # One that the user opens during a turn shows in the pid file only as that turn ends.
@@ -196,7 +206,7 @@ def _ending(evidence: Evidence, now: float) -> Status | None:
     if busy_at is None:
         return None
     # On a loaded machine the first transcript can be seconds late. Its writer is then computing.
-    if evidence.is_computing and now < ended_at + _SLOWEST_START:
+    if evidence.is_computing and now < ended_at + SLOWEST_START:
         return replace(_busy(evidence, busy_at), changes_at=now + _CHECK_AGAIN_AFTER)
     if evidence.activity is None:
         # The first turn can be over before there is a transcript.

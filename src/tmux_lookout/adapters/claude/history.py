@@ -12,6 +12,7 @@ TRUST, START_UP = "trust", "start-up"
 _AT_PROMPT = ("idle", "shell")
 # A menu that follows the end of a turn this closely came by itself, as the usage limit's does.
 _FASTEST_USER = 0.5
+_STARTS_WITHIN = 15.0
 
 
 class History(Struct, frozen=True, omit_defaults=True):
@@ -34,6 +35,8 @@ class History(Struct, frozen=True, omit_defaults=True):
     """How many turns of this session were seen to end."""
     own_menu: bool | None = None
     """For a menu that was seen to open from an idle prompt: whether the user opened it."""
+    is_early_menu: bool = False
+    """The menu came soon after the start and before any turn, so perhaps by itself."""
 
     @property
     def is_starting(self) -> bool:
@@ -60,6 +63,7 @@ class History(Struct, frozen=True, omit_defaults=True):
             busy_at = file.prompted_at if missed_turn else self.busy_at
         just_finished = self.finished_at is not None and now - self.finished_at < _FASTEST_USER
         own_menu = not just_finished if file.waiting_for == MENU and was in _AT_PROMPT else None
+        is_young = now - (file.started_at or 0) < _STARTS_WITHIN
         finished_at = None
         if file.status == "idle" and was == "busy":
             finished_at = now
@@ -73,6 +77,7 @@ class History(Struct, frozen=True, omit_defaults=True):
             finished_at=finished_at,
             turns=self.turns + has_ended,
             own_menu=own_menu,
+            is_early_menu=bool(own_menu) and not self.turns and is_young,
         )
 
 

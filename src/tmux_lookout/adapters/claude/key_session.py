@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tmux_lookout.adapters.base import Observation, View
 from tmux_lookout.adapters.claude import teams
 from tmux_lookout.adapters.claude.appearance import Appearance
+from tmux_lookout.adapters.claude.classify import SLOWEST_START, USUAL_START
 from tmux_lookout.adapters.claude.conversation import Turn
 from tmux_lookout.adapters.claude.history import MENU, START_UP, History
 from tmux_lookout.adapters.claude.pidfile import PidFile
@@ -15,8 +16,6 @@ from tmux_lookout.model.record import State
 from tmux_lookout.system import ttys
 from tmux_lookout.system.processes import Process
 
-# On a loaded machine a start can take seconds. One that asks something uses no processor.
-_USUAL_START, _SLOWEST_START = 1.0, 5.0
 _CHECK_AGAIN_AFTER = 0.2
 
 
@@ -54,7 +53,7 @@ class KeySession(ClaudeSession):
         if self.teammate:
             return self._observe_teammate(self.teammate, view, now)
         observed = self._observe_without_file(self._known, view, now)
-        if view.title is None and now < self._written_at + _SLOWEST_START:
+        if view.title is None and now < self._written_at + SLOWEST_START:
             observed = again_at(observed, now + _CHECK_AGAIN_AFTER)
         self.is_on_screen = not self._is_starting
         return replace(
@@ -103,6 +102,7 @@ class KeySession(ClaudeSession):
 
     def _waits_for_keys(self, now: float) -> bool:
         """For one whose screen we cannot see."""
+        # On a loaded machine a start can take seconds. One that asks something uses no processor.
         is_slow = not self.history.status and self.process.is_computing(now)
-        takes = _SLOWEST_START if is_slow else _USUAL_START
+        takes = SLOWEST_START if is_slow else USUAL_START
         return now >= self._written_at + takes and ttys.is_raw(self.process.terminal() or "")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tmux_lookout.adapters.base import Context, Observation, Role, Status, View
 from tmux_lookout.adapters.claude import jobs, launch, teams
 from tmux_lookout.adapters.claude.appearance import Appearance, read_appearance
-from tmux_lookout.adapters.claude.classify import classify
+from tmux_lookout.adapters.claude.classify import USUAL_START, classify
 from tmux_lookout.adapters.claude.conversation import Turn
 from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.evidence import Evidence
@@ -132,6 +132,7 @@ class ClaudeSession:
         is_quiet = status.progress_at and now >= status.progress_at + view.stall_after
         if is_quiet and self.process and launch.has_editor_open(self.process):
             status = replace(status, quiet_reason="editor")
+        is_slow_to_start = not file.status and now >= (file.started_at or 0) + USUAL_START
         is_inherited = file.agent_kind is Kind.HEADLESS and self._has_inherited_entrypoint
         return Observation(
             status=status,
@@ -145,7 +146,7 @@ class ClaudeSession:
             version=file.version,
             config_dir=self.config_dir or None,
             prompted=activity is not None,
-            wants_screen=file.status == "waiting",
+            wants_screen=file.status == "waiting" or is_slow_to_start,
             wants_titles=bool(file.parked_job_id),
             is_in_turn=file.status == "busy"
             and status.state not in (State.IDLE_REPL, State.FAILED),
