@@ -19,7 +19,7 @@ PATIENCE = 5.0
 POLL_EVERY = 0.03
 SIZES = ((320, 200), (2100, 700))
 """Tried in turn for a dialog that does not fit. The second is slow to draw."""
-SCREEN_ONLY = ("lookout knows its state only from its screen", "go there with `lookout jump`")
+SCREEN_ONLY = ("its state is known only from its screen", "go there with `lookout jump`")
 _NAME_COMPARED = 30
 _TYPED_WITHIN = 3
 _SETTLES_WITHIN, _GIVE_UP_AFTER = 0.1, 1.5

@@ -1,7 +1,6 @@
 """What an agent asks or last said, and the answers that it takes. The same for every program."""
 
 import contextlib
-from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -96,6 +95,8 @@ class Shown(Struct, frozen=True, kw_only=True):
     @property
     def id(self) -> str | None:
         """What `answer` takes from one who has seen this very text. None for a message."""
+        from hashlib import blake2b  # too slow to import for `list`
+
         shown = repr((self.text, self.change, [option.text for option in self.options]))
         digest = blake2b(shown.encode(), digest_size=8).hexdigest()
         return f"{self.dialog_id}-{digest}" if self.dialog_id else None

@@ -1,7 +1,7 @@
 """Finds the agent that a user means."""
 
+import os
 from collections.abc import Callable, Collection
-from pathlib import PurePath
 
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model import wording
@@ -70,7 +70,9 @@ _WAYS: tuple[Callable[[Entry, str], bool], ...] = (
     lambda entry, word: entry.owns_pane and word == entry.agent.target,
     lambda entry, word: _is_among(word, entry.agent.name),
     lambda entry, word: _is_among(word, *entry.former_names),
-    lambda entry, word: _is_among(word, entry.agent.branch, PurePath(entry.agent.cwd or "").name),
+    lambda entry, word: _is_among(
+        word, entry.agent.branch, os.path.basename(entry.agent.cwd or "")
+    ),
     lambda entry, word: _is_among(word, entry.agent.repo),
     lambda entry, word: len(word) >= _LEAST_OF_SESSION_ID and _starts_session_id(entry, word),
     _is_part,
