@@ -13,7 +13,11 @@ def run(socket: str, *, leaves_on_jump: bool) -> None:
     changes = iter(feed := Feed(socket))
     # The watcher gathers the agents while Textual is imported.
     first = ThreadPoolExecutor(1).submit(next, changes)
+    # asyncio does without ssl, which would take 8 ms.
+    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
     import asyncio
+
+    del sys.modules["ssl"]
 
     from tmux_lookout.board.app import Board
 
