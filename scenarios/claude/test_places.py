@@ -92,6 +92,20 @@ def test_pid_namespaces(stage, witness):
     assert len(stage.box.records()) == 3
 
 
+def test_a_container_with_a_home_of_its_own(stage, witness):
+    if os.geteuid():
+        pytest.skip("making a pid namespace takes root")
+    home = stage.box.home
+    claude = stage.shell("api")
+    (inner := stage.box.root / "inner").joinpath("work/api").mkdir(parents=True)
+    shutil.copy(home / ".claude.json", inner)
+    bwrap = f"{tool('bwrap')} --dev-bind / / --bind {inner} {home} --unshare-pid --proc /proc"
+    claude.keys(f"{bwrap} --die-with-parent {CLAUDE}", "Enter")
+    ask_and_finish(listed(claude, state="idle_repl", name="api"), witness, "screen")
+    claude.say("/exit")
+    claude.until(lambda: not stage.box.records())
+
+
 def test_a_relay_a_swept_file_and_an_inherited_entry_point(stage, witness):
     (stage.box.root / "relay.py").write_text(DETACHED)
     relay = shlex.join([sys.executable, str(stage.box.root / "relay.py")])

@@ -181,6 +181,17 @@ def test_usage_limits(stage, witness):
     claude.reply("Escape")
     witness.sees(claude, "failed", reason="rate_limit", until=record["until"])
 
+    alerts = stage.box.home / "alerts"
+    stage.box.tmux("set", "-g", "@lookout-alert-command", f"cat >> {alerts}")
+    stage.box.lookout("start")
+    soon = stage.start("web")
+    soon.play(usage_limit(int(time.time()) + 5))
+    soon.shows("ontinuing")
+    witness.sees(soon, "failed", reason="rate_limit")
+    soon.keys("Escape")  # so that it will not go on by itself
+    witness.sees(soon, "failed", group="trouble", reason="limit_reset")
+    soon.until(lambda: alerts.exists() and alerts.read_text().count("limit_reset") == 1)
+
 
 def test_a_turn_that_was_cut_short_is_marked_after_resuming(stage, witness):
     claude = stage.start("api")

@@ -283,3 +283,14 @@ def test_a_tail_that_the_user_has_placed_stays(box):
     for command in ("start", "stop"):
         box.lookout(command)
         assert box.tmux("show", "-gv", "status-right") == theirs
+
+
+def test_a_panes_own_border_format_gets_the_label_and_is_given_back(client, tmux):
+    pane = tmux.agent("tester", "busy", where=("split-window", "-d", "-t", "%0")).pane
+    theirs = "#[fg=blue,bold] #{pane_title} #[default]"
+    tmux.tmux("set", "-p", "-t", pane, "pane-border-format", theirs)
+    until(lambda: "@lookout-label" in tmux.format("#{pane-border-format}", pane))
+    client.shows("● working  tester")
+    tmux.lookout("stop")
+    assert tmux.tmux("show", "-pv", "-t", pane, "pane-border-format") == theirs
+    assert tmux.tmux("show", "-w", "-t", pane, "pane-border-format") == ""

@@ -63,17 +63,20 @@ def _menu(evidence: Evidence, since: float | None, now: float) -> Status:
     main, history, shown = evidence.main, evidence.history, evidence.appearance
     if (failure := turn_end.failure_of(evidence)) and _is_limit_menu(evidence, failure):
         return Status(State.AWAITING_DIALOG, since, failure.reason, until=failure.resets_at)
-    if history.is_early_menu and shown and shown.waiting_for == MENU and not shown.is_command_menu:
+    is_asked_for = bool(shown and shown.is_command_menu)
+    if history.is_early_menu and shown and shown.waiting_for == MENU and not is_asked_for:
         return Status(State.AWAITING_DIALOG, since, START_UP)
     if history.own_menu is not None:
-        return Status(State.AWAITING_DIALOG, since, MENU, is_users_own=history.own_menu)
+        return Status(
+            State.AWAITING_DIALOG, since, MENU, is_users_own=history.own_menu or is_asked_for
+        )
     # One that the user opens during a turn shows in the pid file only as that turn ends.
     if main.turn is Turn.OPEN and 0 <= now - (history.changed_at or 0) < _ENDING_PATIENCE:
         return replace(_busy(evidence, None), changes_at=now + _CHECK_AGAIN_AFTER / 2)
     is_over = main.turn not in (None, Turn.OPEN) and main.ended_at >= (
         evidence.file.prompted_at or 0
     )
-    is_own = is_over or bool(shown and shown.is_command_menu and main.turn is None)
+    is_own = is_over or is_asked_for
     finished_at = turn_end.finished_at(evidence) if is_over else 0.0
     since = finished_at or since
     return Status(State.AWAITING_DIALOG, since, MENU, is_users_own=is_own, finished_at=finished_at)

@@ -14,6 +14,11 @@ NAMES = re.compile(r"\.?claude(\.exe|-unwrapped|-code)?|\d+\.\d+\.\d+|cli\.js")
 """What its program is called, by each way of installing it."""
 _PLACE = re.compile(r"(@[0-9]+)\.(%[0-9]+)\Z")
 _SERVER = re.compile(r",([0-9]{1,9}),[^,]*\Z")
+_SUBCOMMANDS = set(
+    """agents attach auth auto-mode daemon doctor gateway import install logs mcp plugin plugins
+    purge remote-control setup-token update upgrade""".split()
+)
+_SERVING = ("mcp", "serve")
 _HEADLESS_FLAGS = {"-p", "--print", "--output-format", "--input-format", "--sdk-url"}
 
 
@@ -39,8 +44,14 @@ def has_editor_open(process: Process) -> bool:
 
 
 def is_helper(process: Process) -> bool:
-    """`claude mcp serve` shares the pane of the program that it serves, whose screen is not its own."""
-    return ("mcp", "serve") in itertools.pairwise(process.command() or ())
+    """Whether it runs a subcommand, such as `claude mcp serve`, and so has no conversation."""
+    command = process.command() or []
+    after_name = itertools.dropwhile(
+        lambda word: not NAMES.fullmatch(os.path.basename(word)), command
+    )
+    return not _SUBCOMMANDS.isdisjoint(list(after_name)[1:2]) or _SERVING in itertools.pairwise(
+        command
+    )
 
 
 def name_in(title: str) -> str:

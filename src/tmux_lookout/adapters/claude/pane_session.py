@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tmux_lookout.adapters.base import Observation, Role, Terminal, View
 from tmux_lookout.adapters.claude.appearance import Appearance
 from tmux_lookout.adapters.claude.history import MENU, START_UP, History
-from tmux_lookout.adapters.claude.launch import NAMES, TITLES, name_in
+from tmux_lookout.adapters.claude.launch import NAMES, TITLES, is_helper, name_in
 from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.adapters.claude.session import ClaudeSession, again_at
 from tmux_lookout.model.record import State
@@ -50,7 +50,11 @@ class PaneSession(ClaudeSession):
     def notice(self, process: Process) -> None:
         """Takes one of the pane's processes, which may be Claude Code itself."""
         self._watched_until = max(self._watched_until, time.time() + _WATCHED_AFTER_KEY)
-        if not self._own_process and NAMES.fullmatch(process.name() or ""):
+        if (
+            not self._own_process
+            and NAMES.fullmatch(process.name() or "")
+            and not is_helper(process)
+        ):
             self._own_process = process
 
     def observe(self, view: View, now: float) -> Observation | None:

@@ -81,7 +81,8 @@ class ClaudeSource(Source):
     def check(self) -> Iterator[Finding]:
         files = [s.file for s in self._sessions.values() if s.file and s.file.is_agent]
         if found := sorted(filter(os.path.isdir, self._config_dirs.values())):
-            yield Grade.OK, f"agents in {', '.join(found)}: {len(files)}"
+            teammates = sum(bool(session.teammate) for session in self._sessions.values())
+            yield Grade.OK, f"agents in {', '.join(found)}: {len(files) + teammates}"
         else:
             cure = "if yours is elsewhere, set @lookout-config-dirs"
             yield Grade.NOTE, f"no Claude Code folder yet: {cure}"
