@@ -1,1 +1,1 @@
-"""The live dashboard."""
+"""The inbox."""

@@ -105,7 +105,7 @@ class Event(Agent, frozen=True, kw_only=True):
     previous: State | None
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A record, with what lookout's own parts need to know beside it."""
 
     agent: Agent

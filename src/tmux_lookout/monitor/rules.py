@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -105,14 +106,19 @@ def decide(
 
 
 def name_of(observed: Observation) -> str | None:
-    name = observed.name or os.path.basename((observed.cwd or "").rstrip("/")) or observed.cwd
-    return name and mask(name)
+    return _masked_name(observed.name, observed.cwd)
 
 
 def clears_when_seen(agent: Agent) -> bool:
     """Whether it leaves the queue once the user has seen it. A wait or a stall does not."""
     ended_badly = agent.group is Group.TROUBLE and agent.state is not State.STALLED
     return ended_badly or agent.group is Group.DONE
+
+
+@lru_cache(maxsize=2048)
+def _masked_name(given: str | None, cwd: str | None) -> str | None:
+    name = given or os.path.basename((cwd or "").rstrip("/")) or cwd
+    return name and mask(name)
 
 
 def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[Status, float]:

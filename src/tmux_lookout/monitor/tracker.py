@@ -22,6 +22,8 @@ from tmux_lookout.tmux.layout import Pane
 
 _NOT_OBSERVED = Observation(status=Status(State.UNKNOWN, reason="cannot be read: see the log"))
 _NAMES_KEPT, _NAME_CHARS = 8, 200
+_PLACED_BY = attrgetter("role", "kind", "is_certain", "wants_titles")
+_SHOWN = attrgetter("state", "since", "call")
 
 
 @dataclass(slots=True, eq=False)
@@ -239,8 +241,7 @@ class Tracker:
         tracked.observed, facts.adapters_memory = _with_context(observed, before), observed.memory
         if (name := rules.name_of(observed)) and name not in facts.names[-1:]:
             facts.names = (*facts.names[1 - _NAMES_KEPT :], name[:_NAME_CHARS])
-        placed_by = attrgetter("role", "kind", "is_certain", "wants_titles")
-        self._must_place |= placed_by(before) != placed_by(observed)
+        self._must_place |= _PLACED_BY(before) != _PLACED_BY(observed)
         if not observed.wants_screen:
             tracked.screen = None
         if observed.is_in_turn and is_alive:
@@ -292,8 +293,7 @@ class Tracker:
 
 def _with_context(observed: Observation, before: Observation) -> Observation:
     """Adds the repository. During a turn the context waits for other news, so events stay rare."""
-    shown = attrgetter("state", "since", "call")
-    if observed.is_in_turn and shown(observed.status) == shown(before.status):
+    if observed.is_in_turn and _SHOWN(observed.status) == _SHOWN(before.status):
         return replace(observed, context=before.context)
     if not (checkout := observed.cwd and repository.checkout_of(observed.cwd)):
         return observed

@@ -6,7 +6,6 @@ import subprocess
 import time
 from collections.abc import Callable, Container
 from enum import Enum, auto
-from pathlib import Path
 from typing import TypeVar
 
 import psutil
@@ -37,7 +36,7 @@ class Process:
         self.ticks = None
         """On Linux, its start in ticks since the boot, which stays when the clock is set."""
         if psutil.LINUX:
-            self.ticks = round((self.started - psutil.boot_time()) * os.sysconf("SC_CLK_TCK"))
+            self.ticks = _stat_field(pid, 22)
         self.identity = f"{pid}:{int(self.started) if self.ticks is None else self.ticks}"
         self._cpu_used: float | None = None
         self._computed_at = 0.0
@@ -122,9 +121,9 @@ def lineage(pid: int, until: Container[int] = ()) -> list[int]:
 
 def foreground_group(pid: int) -> int | None:
     """The process group that gets the keys of that process's terminal."""
-    with contextlib.suppress(OSError, ValueError, IndexError):
+    with contextlib.suppress(*UNREADABLE, ValueError):
         if psutil.LINUX:
-            return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[5])
+            return _stat_field(pid, 8)
         ps = ("/bin/ps", "-o", "tpgid=", "-p", str(pid))
         return int(subprocess.run(ps, capture_output=True, check=False).stdout)
     return None
@@ -135,3 +134,12 @@ def or_none(read: Callable[[], T]) -> T | None:
         return read()
     except UNREADABLE:
         return None
+
+
+def _stat_field(pid: int, number: int) -> int:
+    """Numbered as in Linux's proc_pid_stat(5). Raises psutil.Error, as psutil would."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            return int(file.read(4096).rpartition(b")")[2].split()[number - 3])
+    except (OSError, IndexError) as error:
+        raise psutil.NoSuchProcess(pid) from error

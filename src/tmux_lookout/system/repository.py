@@ -16,9 +16,12 @@ class Checkout(NamedTuple):
 
 
 def checkout_of(folder: str) -> Checkout | None:
-    while not os.path.exists(dot_git := os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
+    if not folder.startswith("/") or "\0" in folder:
+        return None
+    while not os.access(dot_git := f"{folder}/.git", os.F_OK):
+        if not folder:
             return None
+        folder = folder.rpartition("/")[0]
     # In a worktree or a submodule, `.git` is a file that names the real folder.
     link = _read(dot_git).removeprefix("gitdir: ")
     own = os.path.join(folder, link) if link else dot_git

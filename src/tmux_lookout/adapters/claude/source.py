@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from weakref import WeakValueDictionary
 
 from tmux_lookout.adapters.base import Session, Source, Terminal, Watch
 from tmux_lookout.adapters.claude import folders, history, jobs, launch, pidfile, versions
@@ -33,6 +34,8 @@ class ClaudeSource(Source):
         """Why each pid file that is not used is not."""
         self._sandboxed: dict[str, tuple[object, int | None]] = {}
         """For each file of another pid namespace: whose it says it is, and our pid for that."""
+        self._examined: WeakValueDictionary[int, processes.Process] = WeakValueDictionary()
+        """The processes that the core has just read, and that need not be read again."""
         self._in_panes: dict[int, PaneSession] = {}
         """By the pid of the pane's first process."""
 
@@ -55,6 +58,7 @@ class ClaudeSource(Source):
         return found or [s for s in self._sessions.values() if s.teammate and not s.transcript]
 
     def on_process(self, process: processes.Process, title: str) -> Iterable[Session]:
+        self._examined[process.pid] = process
         is_viewer = process.pid not in self._sessions and jobs.is_viewer(process.command() or [])
         return [jobs.JobViewer(process)] if is_viewer else []
 
@@ -177,7 +181,9 @@ class ClaudeSource(Source):
 
     def _admit(self, config_dir: str, path: str, pid: int, file: PidFile) -> ClaudeSession | None:
         """None if the file is a leftover."""
-        known, process = self._histories.pop(pid, None), processes.live(pid)
+        known, process = self._histories.pop(pid, None), self._examined.get(pid)
+        if not (process and file.is_of(process)):
+            process = processes.live(pid)
         known = known if known and known.session_id == file.session_id else None
         if not (file.is_of(process) if process else known):
             return None
