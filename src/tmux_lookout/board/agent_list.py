@@ -73,7 +73,7 @@ class AgentList(ScrollView, can_focus=False):
             self._lines += (len(self.rows) + line // each for line in range(len(entries) * each))
             self.rows += entries
         self._widths = tuple(
-            max((text.width(say(entry.agent)) for entry in self.rows), default=0)
+            max(map(text.width, {say(entry.agent) for entry in self.rows}), default=0)
             for say in (wording.name, wording.origin, rows.branch)
         )
         self._counts = wording.counts(self.everyone or ())

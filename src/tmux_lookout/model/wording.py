@@ -112,7 +112,8 @@ def folder(agent: Agent, columns: int = 10_000) -> str:
 
 def origin(agent: Agent) -> str:
     """Its repository and branch, such as `shop · fix-login`. May be empty."""
-    return text.printable(" · ".join(filter(None, (agent.repo, agent.branch))))
+    repo, branch = agent.repo or "", agent.branch or ""
+    return text.printable(f"{repo} · {branch}" if repo and branch else repo or branch)
 
 
 def detail(agent: Agent, columns: int = 10_000) -> str:
