@@ -198,7 +198,7 @@ class Claude:
 
     def reply(self, key):
         """Presses a key in the dialog, once that takes keys: it drops those of its first moment."""
-        self.until(lambda: self.file.get("status") == "waiting" or "to proceed?" in self.screen)
+        self.until(lambda: self.file.get("status") == "waiting" or "❯ 1. " in self.screen)
         time.sleep(_DEAF_FOR)
         self.keys(key)
 

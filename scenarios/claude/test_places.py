@@ -12,7 +12,7 @@ from rig import Sandbox
 from rig.needs import missing
 from rig.sshd import SSHD, Sshd
 from scenarios.claude.driver import Claude, Stage
-from scenarios.claude.fake_api import LATE, Reply, bash
+from scenarios.claude.fake_api import LATE, Refusal, Reply, ask, bash, question
 
 PUSH = ("awaiting_permission", "Bash", "git push origin main")
 CLAUDE = "claude --permission-mode manual"
@@ -139,10 +139,16 @@ def test_plain_ssh(stage, witness):
         witness.sees(claude, "idle_repl", group="idle")
         ask_and_finish(claude, witness, "screen")
 
+        claude.play(ask(question("Which one?")))
+        witness.sees_dialog(claude, "awaiting_user_question", "AskUserQuestion", "Which one?")
+        claude.reply("Escape")
+        witness.sees(claude, "idle_repl")
+        claude.play(Refusal(529, "overloaded_error"))
+        witness.sees(claude, "failed", group="trouble", reason="overloaded")
         claude.say("/model")
         witness.sees(claude, "awaiting_dialog", group="idle")
         claude.keys("Escape")
-        witness.sees(claude, "idle_repl")
+        claude.until(lambda: witness.events(claude)[-1]["state"] != "awaiting_dialog")
         claude.play(bash(PUSH[2]))
         witness.sees_dialog(claude, *PUSH)
         client = box.attach()
@@ -158,10 +164,12 @@ def test_what_blocks_a_start_and_what_is_no_agent(stage, witness):
     (stage.folder("broken") / ".claude").mkdir()
     (stage.folder("broken") / ".claude/settings.json").write_text("{")
     helper = run_in_pane(stage, "helper", "sleep 100 | claude mcp serve").find()
+    spoken = stage.shell("spoken", trusted=False).launch("--ax-screen-reader")
+    witness.sees_wait(spoken, "awaiting_trust")
     for name in ("mcp", "broken"):
         record = witness.sees_wait(stage.shell(name).launch(), "awaiting_dialog")
         assert (record["name"], record["reason"]) == (name, "start-up")
-    assert (len(stage.box.records()), witness.events(helper)) == (2, [])
+    assert (len(stage.box.records()), witness.events(helper)) == (3, [])
 
     witness.sees(stage.shell("picker").launch("--resume"), "awaiting_dialog", group="idle")
     stage.configure(permissions={"defaultMode": "default"})

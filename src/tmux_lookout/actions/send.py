@@ -35,7 +35,8 @@ def send(server: Server, entry: Entry, text: str, *, raw: bool = False) -> None:
     if entry.agent.host:
         calls.send(server, entry, text, raw=raw)
         return
-    if entry.agent.state not in AT_PROMPT:
+    # Beside a subagent or a team, its own turn may be over. `check` decides that.
+    if entry.agent.state not in (*AT_PROMPT, State.EXECUTING_TOOL):
         is_waiting = entry.agent.state.startswith("awaiting_")
         raise Refused(*("it shows a dialog", "answer that first") if is_waiting else _NOT_AT_PROMPT)
     with agent_pane.held(server, entry) as pane:

@@ -327,6 +327,8 @@ class Board(App[Callable[[], None] | None], inherit_bindings=False):
         now, entry, columns = time.monotonic(), self._list.selected, self.size.width
         if self._leaving.key:
             self._bottom.say("" if self._leaving.act_if_due(now) else "Leaving…")
+        if entry and (to := self._bottom.writing_to) and to.key == entry.key:
+            self._bottom.writing_to = entry  # it may have finished, or begun to ask, meanwhile
         self._card.show(entry)
         self._follower.want(entry)
         lost = [each.message for each in self._feed.absent.values() if each.is_lost]

@@ -9,15 +9,18 @@ from tmux_lookout.system.text import CUT, printable
 MAX_CHARS = 500
 KEPT_CHARS = 8000
 """How much of a message's end is needed here. A secret's name may come well before the secret."""
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_QUESTION_MARK = re.compile(r"[?？؟][*_)]*(?:\s|$)|？")
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\**\w{1,2}[.)]\**) ")
+_FENCE, _CODE = "```", re.compile(r"`[^`\n]*`")
+_QUESTION_MARK = re.compile(r"""[?؟][*_)"'”’]*(?:\s|$)|？""")
+_GOES_WITH_PREVIOUS = re.compile(r"\s|\||\*\*|```|(?:[-*•]|\w{1,2}[.)]) ")
+_SPACED_KEY = re.compile(r"(?i)(?<=api) (?=key:)|(?<=access) (?=key:)|(?<=secret) (?=key:)")
+_MARKS, _CELL_OR_TO = re.compile(r"\*\*|`|^\s*\| "), re.compile(r" +\| +|(?<=[A-Z]{2}) to ")
 
 
 @lru_cache(maxsize=256)
 def end_of(message: str) -> str | None:
     """Masked, and with nothing in it that a terminal would act on."""
-    text = "\n".join(map(printable, mask(message).splitlines())).strip()
+    masked = mask("\n".join(map(_masked_if_marked_up, message.splitlines())))
+    text = "\n".join(map(printable, masked.splitlines())).strip()
     if len(text) <= MAX_CHARS:
         return text or None
     end = text[1 - MAX_CHARS :]
@@ -26,10 +29,19 @@ def end_of(message: str) -> str | None:
 
 @lru_cache(maxsize=256)
 def asks(message: str) -> bool:
-    """Whether its last paragraph, or the one that leads to a closing list, holds a question."""
-    for paragraph in reversed(_CODE.sub("code", message).strip().split("\n\n")):
-        if _QUESTION_MARK.search(paragraph):
+    """Whether its last paragraph holds a question. Code or choices may still follow that."""
+    # Fences are paired from the end, since the message's start may be missing.
+    prose = f"\n\n{_FENCE}\n\n".join(message.split(_FENCE)[::-2][::-1])
+    for paragraph in reversed(prose.split("\n\n")):
+        if _QUESTION_MARK.search(_CODE.sub("code", paragraph)):
             return True
-        if not _LIST_ITEM.match(paragraph):
+        if paragraph.strip() and not _GOES_WITH_PREVIOUS.match(paragraph.lstrip("\n")):
             break
     return False
+
+
+def _masked_if_marked_up(line: str) -> str:
+    """Markdown can part a secret from its name. A line that has one loses its marks."""
+    plain = _CELL_OR_TO.sub(": ", _MARKS.sub("", line))
+    plain = _SPACED_KEY.sub("_", plain)
+    return masked if plain != line and (masked := mask(plain)) != plain else line

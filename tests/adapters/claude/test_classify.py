@@ -423,3 +423,30 @@ def test_a_limit_that_has_reset_is_trouble_again(agent, watch, notice, grace):
     assert (after.state, after.group, after.reason) == ("failed", "trouble", "limit_reset")
     assert before.until.timestamp() == after.until.timestamp() == resets_at
     assert watch.at(resets_at + 9999, **seen).since == after.since
+
+
+def test_a_tick_keeps_an_unseen_question_and_one_that_takes_a_prompt_is_done(agent, watch):
+    def tick(*rows):
+        watch.set("busy")
+        write_row(agent, type="system", subtype="scheduled_task_fire", taskId="t", cron="* * * * *")
+        for row in rows:
+            write_row(agent, type="queue-operation", **row)
+        agent.reply("Nothing new.")
+        watch.set("idle")
+        return watch.verdict()
+
+    watch.set("busy")
+    agent.prompt("Go")
+    agent.reply("Shall I push?")
+    watch.set("idle")
+    asked = watch.verdict()
+    for after in (tick(), tick()):
+        assert (after.group, after.since, after.last_message) == (
+            "done",
+            asked.since,
+            "Shall I push?",
+        )
+    assert watch.state(seen_at=asked.since + 0.0001) == ("idle_repl", "idle")
+    typed = {"operation": "enqueue", "content": "And now?"}
+    answered = tick(typed, {"operation": "remove", "reason": "absorbed_mid_turn"})
+    assert (answered.group, answered.last_message) == ("done", "Nothing new.")

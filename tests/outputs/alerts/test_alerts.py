@@ -53,6 +53,17 @@ def test_once_for_each_event_with_the_record_on_stdin(alerting):
     assert not (alerting.home / "ran").exists()
 
 
+def test_a_turn_that_is_marked_unread_does_not_alert_again(alerting):
+    agent = alerting.agent("api", "busy")
+    alerting.record(agent.pid, group="working")
+    agent.set("idle")
+    until(lambda: records(alerting))
+    for flag, group in (("--read", "idle"), ("--unread", "done")):
+        alerting.lookout("mark", "api", flag)
+        alerting.record(agent.pid, group=group)
+    assert alerted(alerting) == ["api"]
+
+
 def test_what_does_not_alert(box):
     box.serve(CONF + "set -g @lookout-alert-after 2s\nset -g @lookout-alert-on 'waiting trouble'")
     box.agent("before the start", "waiting")

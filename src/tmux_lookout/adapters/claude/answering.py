@@ -24,6 +24,7 @@ _ALLOW_ONCE = {
 }
 _CHAT = "Chat about this"
 _HIGHEST_DIGIT = 9
+_STATUS_LAG = 0.5
 
 
 class ClaudeAnswering:
@@ -44,7 +45,9 @@ class ClaudeAnswering:
         if file.status == "busy" and (activity := _activity(entry)):
             # The file stays busy beside a team or a subagent.
             main = activity.main
-            return main.turn is not Turn.OPEN and main.ended_at > (file.status_at or 0)
+            # After a denial, the status is written just after the turn's end.
+            began = file.prompted_at or (file.status_at or 0) - _STATUS_LAG
+            return main.turn is not Turn.OPEN and main.ended_at > began
         return file.status in ("idle", "shell")
 
     def has_gone_on(self, entry: Entry, since: float) -> bool | None:

@@ -60,6 +60,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     last_words: str = ""
     is_tick: bool = False
     """A timer started its latest turn, which did not stop that timer."""
+    before_ticks: tuple[float, str] = (0.0, "")
+    """The end and the last words of the latest finished turn that was no tick."""
     left_shell: bool = False
     """Its latest turn started a background shell that still runs."""
     has_more_to_come: bool = False
@@ -89,6 +91,8 @@ class Conversation:
         self._last_words = ""
         self._timers = Timers()
         self._ticked_at: float | None = None
+        self._before_ticks = 0.0, ""
+        self._is_user_queued = False
         self._shells: set[str] = set()
         self._is_own_task = False
         """Whether what was queued last is the result of work that the latest turn started."""
@@ -116,6 +120,7 @@ class Conversation:
             ended_at=self._ended_at,
             last_words=self._last_words,
             is_tick=self._ticked_at is not None and self._timers.stopped_at < self._ticked_at,
+            before_ticks=self._before_ticks,
             left_shell=bool(self._shells),
             has_more_to_come=bool(self._queued or self._subagents_at_work),
             timers=tuple(self._timers.pending.values()),
@@ -158,6 +163,9 @@ class Conversation:
                 if not self._subagents_at_work:
                     self.subagents_over_at = at
             case {"type": "system", "subtype": "scheduled_task_fire"}:
+                if self._ticked_at is None:
+                    is_finished = self._turn is Turn.FINISHED
+                    self._before_ticks = self._ended_at, self._last_words if is_finished else ""
                 self._timers.take_tick(row, at)
                 self._start_turn(at)
                 self._ticked_at, self.saw_prompt = at, True
@@ -167,10 +175,13 @@ class Conversation:
                 self._queued, self._queued_at = self._queued + 1, at
                 ended = self._shells & set(_TASK_ID.findall(str(row.get("content"))))
                 self._shells -= ended
+                self._is_user_queued = "<task-notification>" not in str(row.get("content"))
                 self._is_own_task = bool(ended) or self._subagents_at_work
             case {"type": "queue-operation", "operation": operation}:
                 self._queued = 0 if operation == "popAll" else max(self._queued - 1, 0)
                 self._queued_at = at
+                if row.get("reason") == "absorbed_mid_turn" and self._is_user_queued:
+                    self._ticked_at = None
             case {"type": "permission-mode", "permissionMode": str(mode)}:
                 self._note(mode=_name(mode))
             case {"type": "tools-used", "tools": list(tools)} | {

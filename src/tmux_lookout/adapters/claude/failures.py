@@ -12,7 +12,7 @@ _BY_ERROR = {
 }
 _BY_STATUS = {401: "auth", 402: "billing", 403: "auth", 429: "rate_limit", 529: "overloaded"}
 _BY_WORDS = {
-    "rate_limit": re.compile(r"You.ve hit your .{0,20}limit"),
+    "rate_limit": re.compile(r"You.ve hit your .{0,20}limit|^Usage limit reached"),
     "too_long": re.compile(r"^Prompt is too long"),
     "auth": re.compile(r"run /login"),
     "billing": re.compile(r"^Credit balance (is )?too low"),

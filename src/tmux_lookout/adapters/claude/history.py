@@ -65,9 +65,9 @@ class History(Struct, frozen=True, omit_defaults=True):
         own_menu = not just_finished if file.waiting_for == MENU and was in _AT_PROMPT else None
         is_young = now - (file.started_at or 0) < _STARTS_WITHIN
         finished_at = None
-        if file.status == "idle" and was == "busy":
+        if has_ended:
             finished_at = now
-        elif own_menu or (file.status == "idle" and self.own_menu):
+        elif own_menu or (file.status in _AT_PROMPT and self.own_menu):
             finished_at = self.finished_at
         return replace(
             latest,

@@ -18,6 +18,7 @@ from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.pidfile import PidFile
+from tmux_lookout.adapters.claude.screen_history import ScreenHistory
 from tmux_lookout.adapters.claude.transcript import Activity, Transcript
 from tmux_lookout.model.record import Kind, State
 from tmux_lookout.system.processes import Process
@@ -55,6 +56,7 @@ class ClaudeSession:
         """Whether only its screen tells what it does."""
         self._peers = peers
         self._file_lost_at: float | None = None
+        self._screen_history = ScreenHistory()
         self._unseen_since: float | None = None
         self._waited_out: History | None = None
         """The history for which a late file is no longer waited for, however busy the process."""
@@ -91,7 +93,10 @@ class ClaudeSession:
 
     def _observe_without_file(self, known: PidFile, view: View, now: float) -> Observation:
         """`known` has what does not change, such as the folder. The screen tells the rest."""
-        shown, history = self._appearance(view), self.history
+        shown, has_just_failed = self._screen_history.take(self._appearance(view))
+        if has_just_failed:
+            self.history = replace(self.history, status_at=now)
+        history = self.history
         self._unseen_since = None if shown else self._unseen_since or now
         kept_until = (self._unseen_since or now) + _REDRAW_TAKES
         status, waiting_for = self._status_from(shown, view, now)
@@ -102,7 +107,7 @@ class ClaudeSession:
         file = replace(known, status=status, waiting_for=waiting_for, status_at=at)
         if status:
             self.history = history.after(file, now)
-        observed = self._observe(file, view, now)
+        observed = self._observe(file, view, now, shown)
         if status is None:
             observed = replace(observed, status=Status(State.UNKNOWN, self._unseen_since, NO_FILE))
         elif not shown and now < kept_until:
@@ -119,14 +124,16 @@ class ClaudeSession:
         """The `status` and the `waitingFor` that a pid file would have."""
         return (shown.status, shown.waiting_for) if shown else (None, None)
 
-    def _observe(self, file: PidFile, view: View, now: float) -> Observation:
+    def _observe(
+        self, file: PidFile, view: View, now: float, shown: Appearance | None = None
+    ) -> Observation:
         self.is_on_screen = False
         activity = self.transcript.read() if self.transcript and file.is_agent else None
         if file.parked_job_id:
             # Its file froze when it was parked. This status shows only if the job's file is gone.
             status = Status(State.UNKNOWN, file.status_at or file.started_at, NO_FILE)
         else:
-            status = classify(self._evidence(file, activity, view, now), now)
+            status = classify(self._evidence(file, activity, view, shown, now), now)
         if status.state is State.IDLE_REPL:
             self._waited_out = self.history
         is_quiet = status.progress_at and now >= status.progress_at + view.stall_after
@@ -171,7 +178,12 @@ class ClaudeSession:
         return bool(self.process and launch.has_inherited_entrypoint(self.process))
 
     def _evidence(
-        self, file: PidFile, activity: Activity | None, view: View, now: float
+        self,
+        file: PidFile,
+        activity: Activity | None,
+        view: View,
+        shown: Appearance | None,
+        now: float,
     ) -> Evidence:
         is_waiting, history = file.status == "waiting", self.history
         in_first_turn = history.turns <= 1 and history.busy_at is not None
@@ -187,7 +199,7 @@ class ClaudeSession:
             history=history,
             activity=activity,
             screen=self._read_screen(*view.screen) if view.screen and is_waiting else None,
-            appearance=self._appearance(view),
+            appearance=shown or self._appearance(view),
             job_needs=job_id and jobs.read_needs(Path(self.config_dir), job_id),
             team=self._team(file, activity, now),
         )

@@ -24,9 +24,12 @@ def at_prompt(evidence: Evidence, since: float | None, now: float) -> Status:
         return Status(state, since, "cut_short")
     words = main.last_words if main.turn is Turn.FINISHED else ""
     finished = finished_at(evidence)
-    awaits_more = main.is_tick or (has_shell and (main.left_shell or main.turn is None))
-    if awaits_more and not last_words.asks(words):
+    may_have_left_shell = main.left_shell if main.turn else not evidence.appearance
+    if (main.is_tick or (has_shell and may_have_left_shell)) and not last_words.asks(words):
         finished = 0.0
+        asked_at, asked = main.before_ticks
+        if main.is_tick and asked_at > started_at and last_words.asks(asked):
+            finished, words = asked_at, asked  # a tick does not answer the question
     # Timers end with their process.
     due = (
         t.due_at for t in main.timers if t.set_at > started_at and now < t.due_at + _TICKS_WITHIN

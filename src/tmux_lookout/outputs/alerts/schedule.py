@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from tmux_lookout.model.presence import Presence
-from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Episode, Key, Kind
+from tmux_lookout.model.record import QUEUED_GROUPS, Changes, Entry, Episode, Group, Key, Kind
 from tmux_lookout.model.times import CLAIMED_WITHIN
 
 # Alerts that fall due within _BURST of the first go out together, _PAUSE after the last of them.
@@ -45,6 +45,8 @@ class Schedule:
                 self._seen_dialogs.pop(key, None)
                 if key[0] is None or len(self.settled) > _MOST_REMEMBERED:
                     self.settled.pop(key, None)  # a lost host may come back with the same wait
+            elif entry.agent.group not in QUEUED_GROUPS and self._has_settled_turn(key):
+                pass  # that turn may come back, as when it is marked unread, and is then no news
             elif not _may_alert(entry) or self._is_old(entry, first):
                 self.settled[key] = entry.episode
             elif self.settled.get(key) != entry.episode or self._has_next_dialog(entry):
@@ -78,6 +80,10 @@ class Schedule:
             (unseen if acted_at < entered_at else seen).append(entry)
         self._seen_dialogs |= {e.key: e.agent.dialog.id for e in seen if e.agent.dialog}
         return unseen, seen
+
+    def _has_settled_turn(self, key: Key) -> bool:
+        group, began = self.settled.get(key, (None, None))
+        return group is Group.DONE and began is not None
 
     def _is_old(self, entry: Entry, first: bool) -> bool:
         may_be_old = first or (entry.agent.host and entry.key not in self.settled)
