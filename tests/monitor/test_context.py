@@ -33,7 +33,8 @@ def test_a_growing_context_causes_no_event_of_its_own(client, tmux):
     agent.reply("Made.")
     agent.set("idle")
     until(lambda: events[-1].get("group") == "done")
-    assert [event["context_tokens"] for event in events[2:]] == [53_000]
+    assert all(event["state"] != event["previous"] for event in events[2:])
+    assert events[-1]["context_tokens"] == 53_000
 
 
 def test_a_name_that_it_once_had_goes_on_working_after_a_restart(client, tmux):
