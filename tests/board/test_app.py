@@ -455,7 +455,7 @@ def test_a_refused_reply_is_kept_even_when_the_board_is_left(tmux, client, asker
     board.shows("my words too")
     board.type("\x03")
     assert board.process.wait(10) == 0
-    assert tmux.tmux("show-buffer") == "my words too"
+    assert tmux.tmux("list-buffers", "-F", "#{buffer_sample}") == "my words too"
     assert not prompts(agent)
 
 
