@@ -293,4 +293,4 @@ def test_a_panes_own_border_format_gets_the_label_and_is_given_back(client, tmux
     client.shows("● working  tester")
     tmux.lookout("stop")
     assert tmux.tmux("show", "-pv", "-t", pane, "pane-border-format") == theirs
-    assert tmux.tmux("show", "-w", "-t", pane, "pane-border-format") == ""
+    assert "lookout" not in tmux.tmux("show", "-w", "-t", pane)
