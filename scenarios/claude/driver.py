@@ -107,6 +107,10 @@ class Stage:
         """Claude Code at its prompt, under a shell in a new window."""
         return self.shell(name, size=size).launch(*arguments, mode=mode).ready()
 
+    def keep_border_rows(self):
+        """2.1.358 can garble a job that it attaches while the row for our label resizes the pane."""
+        self.box.tmux("set", "-g", "pane-border-status", "top")
+
     def pid_files(self):
         found = []
         for path in self.box.config_dir.glob("sessions/*.json"):

@@ -74,6 +74,7 @@ def test_print_mode_under_an_agent_leaves_it_the_pane(stage, witness):
 
 def test_a_background_job_and_attaching_to_it(stage, witness):
     box = stage.box
+    stage.keep_border_rows()
     shell = stage.shell("job")
     prompt = stage.api.script(bash(PUSH[2], gap=LATE))
     shell.keys(f"claude --permission-mode manual --bg {prompt}", "Enter")

@@ -179,6 +179,7 @@ def test_what_blocks_a_start_and_what_is_no_agent(stage, witness):
 
 
 def test_jobs_that_are_opened_from_the_list_or_by_name(stage, witness):
+    stage.keep_border_rows()
     shell, jobs = stage.shell("jobs"), {}
     for name in ("one", "two"):
         shell.keys(f"{CLAUDE} --name {name} --bg {stage.api.script(bash(PUSH[2]))}", "Enter")
