@@ -24,9 +24,10 @@ def run():
 def measure(size):
     with Office(size) as office:
         office.start()
-        boxed, plain = in_namespace(office), office.agents[-1]
-        pairs = samples(41, lambda _: (office.wait_to_screen(plain), office.wait_to_screen(boxed)))
-        usual, sandboxed = map(median, zip(*pairs, strict=True))
+        # Both are in the attached session, whose tabs tmux has to draw again.
+        boxed, plain = in_namespace(office), office.agents[12]
+        in_turn = samples(82, lambda number: office.wait_to_screen((plain, boxed)[number % 2]))
+        usual, sandboxed = median(in_turn[::2]), median(in_turn[1::2])
         _, tty = office.tmux(*NEW_PANE, "stty raw; sleep 100000").split()
         chance = random.Random(1)
 
