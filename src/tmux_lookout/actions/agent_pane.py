@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from tmux_lookout import adapters
 from tmux_lookout.adapters.answering import Answering, Reading
+from tmux_lookout.adapters.base import Screen, View
 from tmux_lookout.errors import LookoutError, Refused
-from tmux_lookout.model.record import Agent, Entry
+from tmux_lookout.model.record import Entry
 from tmux_lookout.system.locking import locked
 from tmux_lookout.tmux import enlarging, layout, panes
 from tmux_lookout.tmux.server import Server
@@ -26,17 +27,23 @@ _SETTLES_WITHIN, _GIVE_UP_AFTER = 0.1, 1.5
 T = TypeVar("T")
 
 
-def answering_for(agent: Agent) -> Answering:
-    adapter = adapters.installed().get(agent.program or "")
+def answering_for(server: Server, entry: Entry) -> Answering:
+    def look() -> View:
+        if not entry.agent.pane:
+            return View()
+        view = panes.view(server, entry.agent.pane)
+        return View(title=view.title, screen=Screen("\n".join(view.lines), view.columns))
+
+    adapter = adapters.installed().get(entry.agent.program or "")
     if adapter is None or adapter.answering is None:
         raise Refused("lookout cannot read this program's dialogs or prompt")
-    return adapter.answering
+    return adapter.answering(entry, look)
 
 
 @contextlib.contextmanager
 def held(server: Server, entry: Entry) -> Iterator["AgentPane"]:
     """Waits for any other lookout to be done with the pane. Afterwards it has its old size."""
-    answering = answering_for(entry.agent)
+    answering = answering_for(server, entry)
     if not entry.agent.pane:
         raise Refused("it has no pane in this tmux server", "go there with `lookout jump`")
     with contextlib.ExitStack() as stack:
@@ -57,12 +64,12 @@ class AgentPane:
         self.is_wanted: Callable[[], bool] = lambda: True
         self.has_typed = False
         self._server, self._stack, self._id = server, contextlib.ExitStack(), entry.agent.pane or ""
-        self._wait = answering.current_wait(entry)
+        self._wait = answering.current_wait()
         self._resize: enlarging.Resize | None = None
 
     @property
     def is_same_wait(self) -> bool:
-        return self.answering.current_wait(self.entry) == self._wait
+        return self.answering.current_wait() == self._wait
 
     def view(self, *, colours: bool = False) -> panes.View:
         if not self.is_wanted():
@@ -71,19 +78,19 @@ class AgentPane:
 
     def read(self, view: panes.View | None = None) -> Reading | None:
         view = view or self.view()
-        return self.answering.read(self.entry, "\n".join(view.lines), view.columns)
+        return self.answering.read("\n".join(view.lines), view.columns)
 
     def obstacle(self, view: panes.View) -> tuple[str, ...]:
         """Why the pane is to be left alone just now, whatever it shows."""
-        if self.entry.status_file is None:
+        if not self.answering.is_certain:
             return SCREEN_ONLY
         if not view.obstacle and self._is_typed_in():
             return "someone is typing in its pane", "try again in a few seconds"
         return tuple(view.obstacle or ())
 
     def has_name_in_title(self) -> bool:
-        pane, name = layout.read(self._server).panes.get(self._id), self.entry.agent.name
-        title = re.sub(r"^\W ", "", pane.title) if pane else ""  # it may start with a spinner
+        name = self.entry.agent.name
+        title = re.sub(r"^\W ", "", self.view().title)  # it may start with a spinner
         return bool(name) and title[:_NAME_COMPARED] == (name or "")[:_NAME_COMPARED]
 
     def enlarge(self, size: tuple[int, int]) -> str:
@@ -101,7 +108,7 @@ class AgentPane:
         """The dialog in the first size that it fits, or else the last. `wanted` is its expected id."""
         reading = None
         for size in SIZES:
-            stale = self.answering.read(self.entry, self.enlarge(size), size[0])
+            stale = self.answering.read(self.enlarge(size), size[0])
             reading = self._read_settled(wanted, stale)
             if reading is None or (reading.shown.id == wanted if wanted else reading.fits):
                 break
@@ -113,9 +120,9 @@ class AgentPane:
     def paste(self, pieces: Sequence[str]) -> None:
         self._note(panes.paste(self._server, self._id, pieces))
 
-    def until(self, test: Callable[[str, int], T | None]) -> T:
+    def until(self, test: Callable[[str, int], T | None], *, colours: bool = False) -> T:
         for _ in polls(PATIENCE):
-            view = self.view()
+            view = self.view(colours=colours)
             if not self.is_same_wait:
                 break
             if result := test("\n".join(view.lines), view.columns):

@@ -76,7 +76,7 @@ def _find(pane: AgentPane, dialog_id: str, choice: Choice) -> Shown:
         return reading.shown
     if reading and is_found and reading.fits:
         reading.shown.options_for(choice)  # to refuse before the pane is moved
-    may_be_hidden = not (reading and reading.fits) and pane.answering.current_wait(pane.entry)
+    may_be_hidden = not (reading and reading.fits) and pane.answering.current_wait()
     if not (is_found or may_be_hidden):
         raise Refused(*_CHANGED)
     larger = pane.read_enlarged(None if is_found else dialog_id)
@@ -122,7 +122,7 @@ def _read_again(pane: AgentPane, dialog_id: str | None) -> Reading | None:
         reading = pane.read()
         if reading and dialog_id in (reading.shown.id, reading.shown.dialog_id):
             return reading
-        if not (pane.is_same_wait and pane.answering.current_wait(pane.entry)):
+        if not (pane.is_same_wait and pane.answering.current_wait()):
             break
     return None
 
@@ -136,7 +136,7 @@ def _is_another(now: Shown, before: Shown, choice: Choice) -> bool:
 
 def _send_reason(pane: AgentPane, text: str) -> None:
     """For a dialog with no field for it. Denying ends the turn, so it is the next prompt."""
-    any(pane.answering.is_at_prompt(pane.entry) for _ in polls(PATIENCE))
+    any(pane.answering.is_at_prompt() for _ in polls(PATIENCE))
     try:
         send.type_prompt(pane, text)
     except LookoutError as error:

@@ -8,13 +8,12 @@ from tmux_lookout.actions.agent_pane import PATIENCE, AgentPane, polls
 from tmux_lookout.adapters.answering import InputBox
 from tmux_lookout.errors import LookoutError, Refused
 from tmux_lookout.model.call import legible
-from tmux_lookout.model.record import Entry, Kind, State
+from tmux_lookout.model.record import AT_PROMPT, Entry, Kind, State
 from tmux_lookout.remote import calls
 from tmux_lookout.system.invisible import reveal
 from tmux_lookout.system.text import printable, width
 from tmux_lookout.tmux.server import Server
 
-AT_PROMPT = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
 MAX_CHARS, MAX_LINES = 100_000, 2000
 TAKEN_WITHIN = 8.0
 _BOX_MARGIN = 8
@@ -68,7 +67,7 @@ def check(pane: AgentPane) -> None:
     # The pane of a background job can be switched to another.
     if entry.agent.kind is Kind.BACKGROUND and not pane.has_name_in_title():
         raise Refused("its pane may be showing another job", "look with `lookout jump`")
-    if not pane.answering.is_at_prompt(entry):
+    if not pane.answering.is_at_prompt():
         raise Refused(*_NOT_AT_PROMPT)
     box = pane.answering.input_box("\n".join(view.lines), view.columns)
     if box is None:
@@ -80,9 +79,9 @@ def check(pane: AgentPane) -> None:
 
 
 def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
-    answering, entry = pane.answering, pane.entry
+    answering = pane.answering
     # The box is drawn a moment after the turn's end, or after a change of size.
-    any(_box(pane) and answering.is_at_prompt(entry) for _ in polls(1.0))
+    any(_box(pane) and answering.is_at_prompt() for _ in polls(1.0))
     check(pane)
     view = pane.view()
     is_one_row = "\n" not in text and width(printable(text)) < view.columns - _BOX_MARGIN
@@ -90,22 +89,22 @@ def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
         pane.enlarge(agent_pane.SIZES[0])
         any((box := _box(pane)) and box.is_redrawn for _ in polls(PATIENCE))
         check(pane)
-    pieces = answering.pastes_for(entry, text, raw=raw)
+    pieces = answering.pastes_for(text, raw=raw)
     pane.paste(pieces)
     wanted = legible("".join(pieces))
     is_typed = any(_holds(_box(pane), wanted, raw=raw) for _ in polls(PATIENCE + len(pieces) / 50))
-    if not is_typed or answering.current_wait(entry):
+    if not is_typed or answering.current_wait():
         raise LookoutError("the text was typed, but not sent: look at its pane")
     sent_at = time.time()
     pane.press("Enter")
     for _ in polls(TAKEN_WITHIN):
-        if has_gone_on := answering.has_gone_on(entry, sent_at):
+        if has_gone_on := answering.has_gone_on(sent_at):
             return
         has_left_box = not ((box := _box(pane)) and box.text.strip())
         # A command of the program's own may leave no trace in the conversation.
         if raw and has_left_box:
             return
-    is_working = not answering.is_at_prompt(entry)
+    is_working = not answering.is_at_prompt()
     if not (has_left_box and (is_working or has_gone_on is None)):
         raise LookoutError("the text was typed, but the agent has not taken it: look at its pane")
 

@@ -8,7 +8,7 @@ from tmux_lookout.actions import agent_pane, send
 from tmux_lookout.actions.agent_pane import AgentPane
 from tmux_lookout.errors import Refused
 from tmux_lookout.model.answers import Shown
-from tmux_lookout.model.record import Entry, State
+from tmux_lookout.model.record import AT_PROMPT, Entry, State
 from tmux_lookout.remote import calls
 from tmux_lookout.system.invisible import reveal
 from tmux_lookout.tmux.server import Server
@@ -30,7 +30,7 @@ def show(server: Server, entry: Entry, is_wanted: Callable[[], bool] = lambda: T
     agent = entry.agent
     if agent.host:
         return calls.show(server, entry)
-    if agent.state in send.AT_PROMPT:
+    if agent.state in AT_PROMPT:
         return _message(server, entry)
     if agent.state not in ASKING and not agent.dialog:
         is_waiting = agent.state.startswith("awaiting_")
@@ -40,7 +40,7 @@ def show(server: Server, entry: Entry, is_wanted: Callable[[], bool] = lambda: T
         view = pane.view()
         reading, obstacle = pane.read(view), pane.obstacle(view)
         shown = reading.shown if reading else None
-        if not (reading and reading.fits) and pane.answering.current_wait(entry):
+        if not (reading and reading.fits) and pane.answering.current_wait():
             looks, known = _enlarged.get(entry.process, ([], None))
             if (look := _look(pane)) in looks:
                 shown = known or shown
@@ -73,12 +73,12 @@ def _read_enlarged(pane: AgentPane, look: object) -> Shown | None:
 
 def _look(pane: AgentPane) -> object:
     view = pane.view()
-    return pane.answering.current_wait(pane.entry), pane.read(view) or view.lines[-5:]
+    return pane.answering.current_wait(), pane.read(view) or view.lines[-5:]
 
 
 def _message(server: Server, entry: Entry) -> Shown:
-    answering = agent_pane.answering_for(entry.agent)
-    if entry.agent.source == "screen":
+    answering = agent_pane.answering_for(server, entry)
+    if entry.agent.source == "screen" and not answering.is_certain:
         raise Refused(*agent_pane.SCREEN_ONLY)
     obstacle: tuple[str, ...] = ()
     try:
@@ -86,4 +86,4 @@ def _message(server: Server, entry: Entry) -> Shown:
             send.check(pane)
     except Refused as refusal:
         obstacle = refusal.reason, refusal.cure
-    return Shown(kind="message", text=reveal(answering.last_message(entry)), obstacle=obstacle)
+    return Shown(kind="message", text=reveal(answering.last_message()), obstacle=obstacle)

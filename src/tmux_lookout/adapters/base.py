@@ -130,8 +130,12 @@ class Observation(Struct, frozen=True, kw_only=True):
     config_dir: str | None = None
     prompted: bool = False
     wants_screen: bool = False
+    expects_screen: bool = False
+    """With `wants_screen`: only the screen would tell of a wait, so it is captured more often."""
     wants_titles: bool = False
-    """Every change of its pane's title is news."""
+    """A change of its pane's title is news."""
+    same_titles: str | None = None
+    """But not these: a glob for all frames of an animated title. See `text.glob_for`."""
     is_in_turn: bool = False
     """While this holds, changes to its progress files may be read a little late."""
     memory: str | None = None
@@ -165,6 +169,9 @@ class Source:
     A process has to get the same session object each time. Override only what the program needs.
     """
 
+    revision = 0
+    """Change it to be asked for the folders again."""
+
     def folders(self, named: Collection[str]) -> Mapping[str, Watch]:
         """The folders to watch, which need not exist. `named` are the user's config folders."""
         return {}
@@ -194,15 +201,16 @@ class Adapter:
     """One program. An ability that it lacks is None."""
 
     program: str
+    tested: tuple[str, ...] = ()
+    """The versions that the scenarios run."""
     source: Callable[[Mapping[int, str]], Source]
     """Takes the `memory` of each pid that an earlier watcher observed."""
     folder_variable: str | None = None
     """The environment variable that moves its config folder."""
     title: str | None = None
-    """A POSIX extended regular expression for the pane titles that it sets."""
-    title_tells_state: bool = False
-    """Whether every such title is news, and not only the first in a pane."""
-    answering: Answering | None = None
-    resuming: Resuming | None = None
+    """A POSIX extended regular expression for the pane titles that tell of its start."""
+    answering: Callable[[Entry, Callable[[], View]], Answering] | None = None
+    """Takes one agent, and a function that reads its pane's title and screen afresh."""
+    resuming: Callable[[], Resuming] | None = None
     attach_command: Callable[[Entry], list[str]] | None = None
     """The arguments for `env` that open a background job. Raises LookoutError."""

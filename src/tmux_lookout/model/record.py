@@ -47,6 +47,7 @@ class Kind(StrEnum):
 
 
 QUEUED_GROUPS = (Group.WAITING, Group.TROUBLE, Group.DONE)
+AT_PROMPT = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
 QUESTION = "question"
 """The `reason` of a finished turn whose last message asks something."""
 _URGENCY = {group: rank for rank, group in enumerate(Group)}

@@ -49,6 +49,11 @@ class Discovery:
     def has_young_processes(self) -> bool:
         return bool(self._young)
 
+    @property
+    def revision(self) -> object:
+        """Changes when `folders` may give others."""
+        return self.named_folders, [source.revision for source in self._sources.values()]
+
     def name_folders(self, variables: Iterable[tuple[str, str]]) -> None:
         """Takes the config folders among these environment variables."""
         wanted = {adapter.folder_variable for adapter in self._adapters.values()}

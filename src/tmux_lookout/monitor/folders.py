@@ -41,7 +41,7 @@ class Folders:
 
     def follow(self, configured: Collection[str], *, check: bool) -> None:
         """With `check`, also notices folders that were made, removed or replaced."""
-        named = configured, self._discovery.named_folders
+        named = configured, self._discovery.revision
         if not check and named == self._made_from[0]:
             return
         home = stat_or_none(os.path.expanduser("~"))  # where new config folders are made

@@ -8,7 +8,7 @@ from functools import partial
 from tmux_lookout.errors import LookoutError
 from tmux_lookout.model import wording
 from tmux_lookout.model.presence import Presence
-from tmux_lookout.model.record import Changes, Entry, Episode, Group, Key, State
+from tmux_lookout.model.record import AT_PROMPT, Changes, Entry, Episode, Group, Key, State
 from tmux_lookout.model.times import FULL_PASS
 from tmux_lookout.monitor import rules
 from tmux_lookout.monitor.attention import Attention
@@ -19,6 +19,7 @@ from tmux_lookout.monitor.peers import Peers
 from tmux_lookout.monitor.rules import Facts, Timing
 from tmux_lookout.monitor.screens import Capture, Screens
 from tmux_lookout.monitor.timer import TICK, Timer
+from tmux_lookout.monitor.titles import Titles
 from tmux_lookout.monitor.tmux_reader import TmuxReader
 from tmux_lookout.monitor.tracker import Tracker
 from tmux_lookout.system import paths, ttys
@@ -50,7 +51,7 @@ class Monitor:
         self.clock_jumped_at = 0.0
         self._tmux = tmux
         self._timer = Timer()
-        self._exits = Exits(lambda pid: self.post(lambda: self._check([pid])))
+        self._exits = Exits(lambda pid: self.post(partial(self._take_exit, pid)))
         self._tracker = Tracker(Timing(watched_since, settings.stall_after), self._exits, memories)
         self._discovery = Discovery(memories)
         self._folders = Folders(self._discovery, self.post)
@@ -69,9 +70,9 @@ class Monitor:
     def named_folders(self) -> frozenset[tuple[str, str]]:
         return self._discovery.named_folders
 
-    @property
-    def titled_panes(self) -> set[str]:
-        return self._tracker.titled_panes
+    def take_title_changes(self) -> dict[str, Titles | None]:
+        """By pane, which of its titles are news from now on. None if none are."""
+        return self._tracker.titles.take_changes()
 
     def presence(self) -> Mapping[str, Presence]:
         return self._attention.presence(time.time())
@@ -103,7 +104,7 @@ class Monitor:
         entry = self._entries.to_change(key)
         if is_read:
             self._tracker.mark_seen(key[1], time.time())
-        elif entry.agent.state in rules.TURN_IS_OVER:
+        elif entry.agent.state in AT_PROMPT:
             self._tracker.mark_unread(key[1], time.time())
         else:
             name = wording.name(entry.agent)
@@ -222,7 +223,8 @@ class Monitor:
             entries |= self._tracker.settle(now, self.presence())
         for pid, entry in entries.items():
             self._entries.put((None, pid), entry)
-            self._screens.follow(pid, self._tracker.pane_to_read(pid), now)
+            pane = self._tracker.pane_to_read(pid)
+            self._screens.follow(pid, pane, now, often=self._tracker.expects_screen(pid))
             if entry and entry.agent.pane in shown and entry != self.entries.get(entry.key):
                 has_news_in_view |= rules.clears_when_seen(entry.agent)
         if has_news_in_view:  # so that a key in this same second can be told from earlier ones
@@ -231,6 +233,11 @@ class Monitor:
 
     def _check(self, pids: Iterable[int]) -> None:
         self._tracker.check(pids, time.time())
+
+    def _take_exit(self, pid: int) -> None:
+        if pid in self._tracker.titles:  # its last title tells whether it ended in order
+            self.read_layout()
+        self._check([pid])
 
     def _take(self, found: Iterable[Found]) -> None:
         # A pane may be newer than our layout, and no hook tells of `respawn-pane`.

@@ -10,12 +10,20 @@ from msgspec import Struct
 
 from tmux_lookout.adapters.base import Observation, Status
 from tmux_lookout.model import last_words
-from tmux_lookout.model.record import QUESTION, Agent, Entry, Group, Kind, State, usual_group
+from tmux_lookout.model.record import (
+    AT_PROMPT,
+    QUESTION,
+    Agent,
+    Entry,
+    Group,
+    Kind,
+    State,
+    usual_group,
+)
 from tmux_lookout.system.secrets import mask
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
-TURN_IS_OVER = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True):
@@ -142,7 +150,7 @@ def _group(status: Status, kind: Kind | None, facts: Facts, watched_since: float
         is_seen = facts.seen_at > (status.since or 0) and not facts.unread_at
         return Group.IDLE if is_seen else Group.TROUBLE
     is_new = status.finished_at > max(watched_since, facts.seen_at) and kind is not Kind.HEADLESS
-    is_unread = facts.unread_at and status.state in TURN_IS_OVER
+    is_unread = facts.unread_at and status.state in AT_PROMPT
     if is_new or is_unread:
         return Group.DONE
     return Group.IDLE if status.is_users_own else usual_group(status.state)

@@ -14,7 +14,8 @@ from tmux_lookout.tmux.server import Server, TmuxError
 
 # A program's files can tell of a dialog up to 570 ms before it is drawn.
 _DRAWN_WITHIN = 0.7
-_OFTEN_FOR, _OFTEN_EVERY = 2 * _DRAWN_WITHIN, 0.04
+_FIRST_FOR, _FIRST_EVERY = 2 * _DRAWN_WITHIN, 0.04
+_OFTEN_EVERY = 0.25
 
 
 @dataclass(slots=True, eq=False)
@@ -52,15 +53,20 @@ class Screens:
         self._deliver = deliver
         self._readings: dict[int, Reading] = {}
         self._new: set[Reading] = set()
+        self._often: set[Reading] = set()
         self._ended: dict[int, tuple[Screen | None, float]] = {}
         self._is_capturing = False
-        self._next_capture = 0.0
+        self._next_capture = self._next_often = 0.0
         self._orders: queue.SimpleQueue[list[Reading] | None] = queue.SimpleQueue()
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def due_at(self) -> float:
-        return self._next_capture if self._new and not self._is_capturing else inf
+        if self._is_capturing:
+            return inf
+        return min(
+            self._next_capture if self._new else inf, self._next_often if self._often else inf
+        )
 
     @property
     def has_readings(self) -> bool:
@@ -75,13 +81,16 @@ class Screens:
         """Whether a first capture is still to come."""
         return any(reading.screen is None for reading in self._new)
 
-    def follow(self, pid: int, pane: Pane | None, now: float) -> None:
+    def follow(self, pid: int, pane: Pane | None, now: float, *, often: bool = False) -> None:
         """Captures that pane for that agent from now on; with None, no longer."""
         reading = self._readings.get(pid)
+        if reading:
+            self._often.discard(reading)
         if reading and pane and reading.pane.id == pane.id:
             if reading.pane.columns != pane.columns:
                 reading.captured_at = 0.0
             reading.pane = pane
+            self._often.update([reading] * often)
             return
         if reading:
             self._new.discard(self._readings.pop(pid))
@@ -91,17 +100,20 @@ class Screens:
             reading = Reading(pid, pane, now, outdated if now - ended_at < _DRAWN_WITHIN else None)
             self._readings[pid] = reading
             self._new.add(reading)
-            self._next_capture = now + _OFTEN_EVERY / 2  # tmux is drawing the wait itself just now
+            self._often.update([reading] * often)
+            self._next_capture = now + _FIRST_EVERY / 2  # tmux is drawing the wait itself just now
 
     def poll(self, now: float, *, everyone: bool) -> None:
         if everyone:
             self._ended = {p: e for p, e in self._ended.items() if now - e[1] < _DRAWN_WITHIN}
         if self._is_capturing or not (everyone or now >= self.due_at):
             return
-        wanted = self._readings.values() if everyone else self._new
+        wanted = {*self._readings.values()} if everyone else self._new
+        if everyone or now >= self._next_often:
+            wanted, self._next_often = wanted | self._often, now + _OFTEN_EVERY
         readings = [each for each in wanted if may_have_output(each.pane.tty, each.captured_at)]
-        self._new = {each for each in self._new if 0 <= now - each.began < _OFTEN_FOR}
-        self._next_capture = now + _OFTEN_EVERY
+        self._new = {each for each in self._new if 0 <= now - each.began < _FIRST_FOR}
+        self._next_capture = now + _FIRST_EVERY
         for reading in readings:
             reading.captured_at = now
         if readings:

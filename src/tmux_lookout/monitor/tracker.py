@@ -15,6 +15,7 @@ from tmux_lookout.monitor import rules
 from tmux_lookout.monitor.discovery import Found
 from tmux_lookout.monitor.placement import Candidate, place
 from tmux_lookout.monitor.rules import Facts, Timing
+from tmux_lookout.monitor.titles import Titles, WantedTitles
 from tmux_lookout.system import processes, repository
 from tmux_lookout.system.exits import Exits
 from tmux_lookout.system.processes import Condition
@@ -22,7 +23,7 @@ from tmux_lookout.tmux.layout import Pane
 
 _NOT_OBSERVED = Observation(status=Status(State.UNKNOWN, reason="cannot be read: see the log"))
 _NAMES_KEPT, _NAME_CHARS = 8, 200
-_PLACED_BY = attrgetter("role", "kind", "is_certain", "wants_titles")
+_PLACED_BY = attrgetter("role", "kind", "is_certain")
 _SHOWN = attrgetter("state", "since", "call")
 
 
@@ -46,8 +47,7 @@ class Tracker:
         """When time alone will next change an entry."""
         self.claimed_panes: set[str] = set()
         """Those in which an agent runs that is known by more than its pane."""
-        self.titled_panes: set[str] = set()
-        """Those of which every title is wanted."""
+        self.titles = WantedTitles()
         self.polled: set[int] = set()
         """The pids whose exit gives no event."""
         self._timing = timing
@@ -90,6 +90,9 @@ class Tracker:
         facts = tracked.facts
         is_running = facts.stopped_at is None and facts.died_at is None
         return self._panes.get(facts.pane or "") if facts.owns_pane and is_running else None
+
+    def expects_screen(self, pid: int) -> bool:
+        return pid in self._agents and self._agents[pid].observed.expects_screen
 
     def facts(self, pid: int) -> Facts | None:
         """A copy, for the next watcher."""
@@ -215,6 +218,7 @@ class Tracker:
             tracked.source.forget(tracked.session)
             self._unwatch(pid)
             self._unseen.pop(pid, None)
+            self.titles.put(pid, None)
             self._must_place = True
 
     def _unwatch(self, pid: int) -> None:
@@ -242,6 +246,10 @@ class Tracker:
         if (name := rules.name_of(observed)) and name not in facts.names[-1:]:
             facts.names = (*facts.names[1 - _NAMES_KEPT :], name[:_NAME_CHARS])
         self._must_place |= _PLACED_BY(before) != _PLACED_BY(observed)
+        wants_titles = observed.wants_titles and is_alive
+        self.titles.put(
+            pid, Titles(pane.id, observed.same_titles) if pane and wants_titles else None
+        )
         if not observed.wants_screen:
             tracked.screen = None
         if observed.is_in_turn and is_alive:
@@ -256,7 +264,7 @@ class Tracker:
         self._must_place = False
         candidates = {p: Candidate(t.observed, t.lineage, t.facts) for p, t in self._agents.items()}
         places, self.claimed_panes = place(candidates, self._panes)
-        self.titled_panes, moved = set(), []
+        moved = []
         for pid, tracked in self._agents.items():
             facts, (pane, owns_pane) = tracked.facts, places.get(pid, (None, False))
             is_listed = pid in places and tracked.observed.is_certain
@@ -266,8 +274,6 @@ class Tracker:
                 tracked.screen = tracked.screen if new[0] == facts.pane and owns_pane else None
                 tracked.is_listed, facts.had_pane = is_listed, facts.had_pane or bool(pane)
                 facts.pane, facts.target, facts.owns_pane = new
-            if tracked.observed.wants_titles and (own := self._pane_above(tracked)):
-                self.titled_panes.add(own.id)
         return moved
 
     def _decide(self, pid: int, now: float) -> Entry | None:

@@ -54,7 +54,8 @@ class Recorder:
         for (host, pid), entry in changes.items():
             if host:
                 continue
-            if not (entry and entry.agent.pane) or entry.agent.state is State.CRASHED:
+            is_open = entry and entry.agent.pane and entry.agent.session_id
+            if not (entry and is_open) or entry.agent.state is State.CRASHED:
                 if self._queued.pop(pid, None):
                     self._news.put((pid, None))
             elif (found := self._conversation(entry)) and self._queued.get(pid) != found:

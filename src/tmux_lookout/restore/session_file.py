@@ -92,4 +92,4 @@ def resuming(program: str) -> Resuming:
     adapter = adapters.installed().get(program)
     if adapter is None or adapter.resuming is None:
         raise LookoutError(f"this lookout cannot resume {program}")
-    return adapter.resuming
+    return adapter.resuming()

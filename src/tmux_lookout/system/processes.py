@@ -38,6 +38,7 @@ class Process:
         if psutil.LINUX:
             self.ticks = _stat_field(pid, 22)
         self.identity = f"{pid}:{int(self.started) if self.ticks is None else self.ticks}"
+        self._name: str | None = None
         self._cpu_used: float | None = None
         self._computed_at = 0.0
 
@@ -45,7 +46,13 @@ class Process:
         return or_none(self._handle.cmdline)
 
     def name(self) -> str | None:
-        return or_none(self._handle.name)
+        """As it was when first asked for, since every adapter asks."""
+        self._name = self._name or or_none(self._handle.name)
+        return self._name
+
+    def program(self) -> str | None:
+        """The path of the file that it runs."""
+        return or_none(lambda: psutil.Process(self.pid).exe())  # the handle keeps it past an exec
 
     def children(self) -> list["Process"]:
         """It goes through every process of the machine, so ask seldom."""

@@ -81,3 +81,8 @@ def age(seconds: float) -> str:
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
     return f"{max(int(seconds), 0)}s"
+
+
+def glob_for(text: str) -> str:
+    """The glob that matches just that text."""
+    return re.sub(r"[][*?\\]", r"\\\g<0>", text)

@@ -59,12 +59,12 @@ STANDS_FOR = "@lookout-stands-for"
 
 # Each kind of row has a random tag, because a window's name can hold a newline and look like a row.
 _PANE, _CLIENT, _OUTLINE = (f"{os.urandom(4).hex()}\t" for _ in range(3))
-_OWN_TITLE = "#{?#{m/i:*title*,#{@lookout-show}},#{E:@lookout-own-title},#{pane_title}}"
+OWN_TITLE = "#{?#{m/i:*title*,#{@lookout-show}},#{E:@lookout-own-title},#{pane_title}}"
 _LIST_PANES = (
     *("list-panes", "-a", "-F"),
     _PANE + f"#{{{STANDS_FOR}}}\t"
     "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t"
-    f"#{{session_name}}:#{{window_index}}.#{{pane_index}}\t{_OWN_TITLE}\t#{{window_name}}",
+    f"#{{session_name}}:#{{window_index}}.#{{pane_index}}\t{OWN_TITLE}\t#{{window_name}}",
 )
 _LIST_CLIENTS = (
     *("list-clients", "-F"),

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tmux_lookout.tmux.layout import OWN_TITLE
 from tmux_lookout.tmux.server import Command, Server, TmuxError
 
 _OBSTACLES = {
@@ -38,6 +39,7 @@ class View(NamedTuple):
     cursor_y: int
     on_alternate_screen: bool
     obstacle: Obstacle | None
+    title: str
 
 
 def capture(server: Server, *panes: str, colours: bool = False) -> list[str]:
@@ -49,11 +51,14 @@ def capture(server: Server, *panes: str, colours: bool = False) -> list[str]:
 def view(server: Server, pane: str, *, colours: bool = False) -> View:
     lines, (about,) = server.ask(
         ("capture-pane", "-ep" if colours else "-p", "-t", pane),
-        ("display-message", "-p", "-t", pane, _ABOUT + _OBSTACLE_NAMES),
+        ("display-message", "-p", "-t", pane, f"{_ABOUT}{_OBSTACLE_NAMES}\t{OWN_TITLE}."),
     )
-    tty, *numbers, obstacles = about.split(" ", 7)
+    about, _, title = about[:-1].partition("\t")  # the dot keeps the title's last spaces
+    tty, *numbers, names = about.split(" ", 7)
     pid, columns, rows, x, y, alternate = (int(number or 0) for number in numbers)
-    return View(lines, tty, pid, columns, rows, x, y, bool(alternate), _first_obstacle(obstacles))
+    return View(
+        lines, tty, pid, columns, rows, x, y, bool(alternate), _first_obstacle(names), title
+    )
 
 
 def send_key(server: Server, pane: str, key: str) -> Obstacle | None:

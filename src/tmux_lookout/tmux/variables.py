@@ -19,8 +19,9 @@ MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen, snoozed or alerted
 # Between tmux's hooks and the watcher.
 NEWS = "LOOKOUT_NEWS"  # the changes and requests that the watcher has yet to read
 FIRST_TITLES = "LOOKOUT_FIRST_TITLES"  # matches the title of a pane whose agent is starting
-STATE_TITLES = "LOOKOUT_STATE_TITLES"  # matches a title that tells an agent's state
-TITLED_PANES = "LOOKOUT_TITLED_PANES"  # the panes of which every title is news
+SAME_TITLES = (
+    "LOOKOUT_SAME_TITLES_"  # set if a pane's titles are news; followed by its id, with the %
+)
 
 # The keys: see lookout.conf.
 QUEUE = "LOOKOUT_QUEUE"  # a ticket for each agent that needs the user

@@ -22,7 +22,7 @@ from tmux_lookout.restore.recorder import Recorder
 from tmux_lookout.tmux import options
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
-from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SINCE, STATE_TITLES, TITLED_PANES
+from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SAME_TITLES, SINCE
 from tmux_lookout.tmux.wiring import hooks
 from tmux_lookout.watcher import build, saved_state
 from tmux_lookout.watcher.hooked import HookedReader, sign_of_life
@@ -52,9 +52,9 @@ class Watcher:
         )
         monitor.name_folders(saved_state.folders(variables))
         self._display = Display(server, settings, variables)
-        for name, value in (
-            dict.fromkeys(by_variable) | _title_patterns() | {SINCE: str(since)}
-        ).items():
+        left_over = [*by_variable, *(name for name in variables if name.startswith(SAME_TITLES))]
+        first: dict[str, str | None] = {FIRST_TITLES: _first_titles(), SINCE: str(since)}
+        for name, value in (dict.fromkeys(left_over) | first).items():
             self._display.put(name, value)
         claims = Claims()
         self._state_files = StateFiles(claims, server.socket)
@@ -115,9 +115,9 @@ class Watcher:
         if self._folders != monitor.named_folders:
             self._folders = monitor.named_folders
             display.put(*saved_state.folders_as_variable(monitor.named_folders))
-        display.put(
-            TITLED_PANES, "".join(f"{pane} " for pane in sorted(monitor.titled_panes)) or None
-        )
+        for pane, wanted in monitor.take_title_changes().items():
+            name, value = hooks.titles_variable(pane, wanted and wanted.same)
+            display.put(name, value if wanted else None)
         display.flush(meanwhile=lambda: self._state_files.update(changes))
         self._recorder.update(changes)
         self._sync.show_borders(display.windows, now=first)
@@ -191,11 +191,8 @@ class Watcher:
             self._service.subscribe(reader)
 
 
-def _title_patterns() -> dict[str, str | None]:
-    """The titles of which our hook tells: in a pane with no agent yet, and in any pane."""
-    titled = [adapter for adapter in adapters.installed().values() if adapter.title]
-    of_state = [adapter for adapter in titled if adapter.title_tells_state]
-    return {
-        name: "|".join(f"({adapter.title})" for adapter in chosen) or None
-        for name, chosen in ((FIRST_TITLES, titled), (STATE_TITLES, of_state))
-    }
+def _first_titles() -> str | None:
+    """The titles of which our hook tells in a pane that has no agent yet."""
+    return (
+        "|".join(f"({each.title})" for each in adapters.installed().values() if each.title) or None
+    )

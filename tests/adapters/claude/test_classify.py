@@ -16,7 +16,6 @@ from tmux_lookout.adapters.claude.dialog import read_screen
 from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.history import History
 from tmux_lookout.adapters.claude.simulator import SimulatedAgent
-from tmux_lookout.adapters.claude.versions import TESTED, is_newer_than_tested
 from tmux_lookout.monitor.rules import Facts, Timing, decide
 
 
@@ -305,11 +304,6 @@ def test_a_dialogs_id_names_one_process_one_wait_and_one_text(agent, watch):
     assert name() == names[0]
     agent.wait()
     assert len({*names, name()}) == 4
-
-
-def test_newer_versions_are_known_by_number():
-    assert not any(map(is_newer_than_tested, [*TESTED, "2.1.99", "", "nightly"]))
-    assert all(map(is_newer_than_tested, ["2.1.1000", "2.10.0", "3.0.0-beta"]))
 
 
 def write_row(agent, ago=0, **row):

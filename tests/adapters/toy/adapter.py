@@ -33,6 +33,7 @@ class ToySession:
             status=status,
             name=(view.title or "").partition("toy: ")[2] or "toy",
             wants_screen=True,
+            wants_titles=True,
             is_in_turn=line == "thinking",
         )
 
@@ -49,4 +50,4 @@ class ToySource(Source):
         del self._sessions[session.process.identity]
 
 
-ADAPTER = Adapter(program="toy", source=ToySource, title="^toy: ", title_tells_state=True)
+ADAPTER = Adapter(program="toy", source=ToySource, title="^toy: ")

@@ -1,10 +1,12 @@
 """What Claude Code's dialogs offer, and whether it is ready for an answer or a prompt."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
 
 from tmux_lookout.adapters.answering import Reading
+from tmux_lookout.adapters.base import View
 from tmux_lookout.adapters.claude import details, fields, pending, pidfile, prompting
 from tmux_lookout.adapters.claude.conversation import Turn
 from tmux_lookout.adapters.claude.dialog import REVIEW, Screen, dialog_id, read_screen
@@ -34,15 +36,21 @@ class ClaudeAnswering:
     rows_for_lines = 12
     prepare = staticmethod(fields.prepare)
     input_box = staticmethod(prompting.input_box)
-    last_message = staticmethod(details.last_message)
 
-    def current_wait(self, entry: Entry) -> tuple[str, float | None] | None:
-        process, file = _status(entry)
+    def __init__(self, entry: Entry, look: Callable[[], View]) -> None:
+        self._entry = entry
+        self.is_certain = entry.status_file is not None
+
+    def last_message(self) -> str:
+        return details.last_message(self._entry)
+
+    def current_wait(self) -> tuple[str, float | None] | None:
+        process, file = _status(self._entry)
         return (process, file.status_at) if file.status == "waiting" else None
 
-    def is_at_prompt(self, entry: Entry) -> bool:
-        _, file = _status(entry)
-        if file.status == "busy" and (activity := _activity(entry)):
+    def is_at_prompt(self) -> bool:
+        _, file = _status(self._entry)
+        if file.status == "busy" and (activity := _activity(self._entry)):
             # The file stays busy beside a team or a subagent.
             main = activity.main
             # After a denial, the status is written just after the turn's end.
@@ -50,20 +58,20 @@ class ClaudeAnswering:
             return main.turn is not Turn.OPEN and main.ended_at > began
         return file.status in ("idle", "shell")
 
-    def has_gone_on(self, entry: Entry, since: float) -> bool | None:
-        activity = _activity(entry)
+    def has_gone_on(self, since: float) -> bool | None:
+        activity = _activity(self._entry)
         return activity.main.progress_at >= since if activity else None
 
-    def pastes_for(self, entry: Entry, text: str, *, raw: bool) -> list[str]:
-        return prompting.pastes_for(text, entry.agent.cwd, raw=raw)
+    def pastes_for(self, text: str, *, raw: bool) -> list[str]:
+        return prompting.pastes_for(text, self._entry.agent.cwd, raw=raw)
 
-    def read(self, entry: Entry, screen: str, columns: int) -> Reading | None:
-        drawn, wait = read_screen(screen, columns), self.current_wait(entry)
-        if drawn is None or (wait is None and entry.status_file):
+    def read(self, screen: str, columns: int) -> Reading | None:
+        drawn, wait = read_screen(screen, columns), self.current_wait()
+        if drawn is None or (wait is None and self._entry.status_file):
             return None
-        call = pending.from_screen(drawn, _activity(entry), None)
+        call = pending.from_screen(drawn, _activity(self._entry), None)
         kind = _kind(drawn, call)
-        source = details.plan_source(entry, drawn.call.raw_text) if kind == "plan" else None
+        source = details.plan_source(self._entry, drawn.call.raw_text) if kind == "plan" else None
         # The transcript's plan need only share its title with the one that is drawn.
         text, is_whole = call.raw_text, call.whole
         if kind == "plan":
@@ -74,7 +82,7 @@ class ClaudeAnswering:
         no = [o for o in options if o.label == "No" and drawn.state is State.AWAITING_PERMISSION]
         shown = Shown(
             kind=kind,
-            dialog_id=dialog_id(*wait or (entry.process or "", entry.began), drawn),
+            dialog_id=dialog_id(*wait or (self._entry.process or "", self._entry.began), drawn),
             tool=call.tool,
             text=reveal(text),
             description=reveal(call.raw_description),

@@ -8,11 +8,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from weakref import WeakValueDictionary
 
 from tmux_lookout.adapters.base import Session, Source, Terminal, Watch
-from tmux_lookout.adapters.claude import folders, history, jobs, launch, pidfile, versions
+from tmux_lookout.adapters.claude import folders, history, jobs, launch, pidfile
 from tmux_lookout.adapters.claude.key_session import KeySession
 from tmux_lookout.adapters.claude.pane_session import PaneSession, may_show_claude
 from tmux_lookout.adapters.claude.pidfile import PidFile
 from tmux_lookout.adapters.claude.session import ClaudeSession
+from tmux_lookout.adapters.claude.versions import TESTED
+from tmux_lookout.adapters.shared import versions
 from tmux_lookout.model.finding import Finding, Grade
 from tmux_lookout.system import pid_namespaces, processes
 
@@ -97,9 +99,7 @@ class ClaudeSource(Source):
                 less = "it has no pid file that lookout can use, so less is known of it"
                 yield Grade.NOTE, f"pid {session.pid} is read from its screen: {less}"
         for version in sorted({file.version for file in files if file.version}):
-            if versions.is_newer_than_tested(version):
-                tested = ", ".join(versions.TESTED)
-                yield Grade.NOTE, f"Claude Code {version} is newer than those tested ({tested})"
+            yield versions.finding("Claude Code", version, TESTED)
 
     def _changed_names(self, config_dir: str) -> list[str]:
         """The files that have come, changed or gone since the last call, each .json first."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from tmux_lookout.tmux.server import Server, set_variable
-from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, STATE_TITLES, TITLED_PANES, ZOOMED
+from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, SAME_TITLES, ZOOMED
 
 LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
 # An index of our own leaves the user's hooks alone.
@@ -21,14 +21,13 @@ def _each(hooks: str, word: str) -> dict[str, str]:
     return dict.fromkeys(hooks.split(), _tell(word))
 
 
-def _title_matches(variable: str) -> str:
-    return f"#{{?{variable},#{{m/r:#{{{variable}}},#{{pane_title}}}},0}}"
-
-
-# Titles change all the time. We care when one tells of an agent, or when ours is overwritten.
+# Titles change all the time, some ten times a second, so the cheapest test comes first.
+_SAME_TITLES = f"#{{E:##{{{SAME_TITLES}#{{pane_id}}#}}}}"
+_IS_SAME_TITLE = f"#{{m:{_SAME_TITLES},>#{{pane_title}}}}"
+# We care when one tells of an agent, or when ours is overwritten.
 _TITLE_MATTERS = (
-    f"#{{||:#{{||:{_title_matches(STATE_TITLES)},#{{m:*#{{pane_id}} *,#{{{TITLED_PANES}}}}}}},"
-    f"#{{?#{{E:@lookout-state}},#{{m/i:*title*,#{{@lookout-show}}}},{_title_matches(FIRST_TITLES)}}}}}"
+    f"#{{?{_SAME_TITLES},1,#{{?#{{E:@lookout-state}},#{{m/i:*title*,#{{@lookout-show}}}},"
+    f"#{{?{FIRST_TITLES},#{{m/r:#{{{FIRST_TITLES}}},#{{pane_title}}}},0}}}}}}"
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
@@ -49,8 +48,13 @@ _WINDOW_HOOKS = {
     **_each("pane-died pane-exited window-renamed", LAYOUT),
     "window-layout-changed": f"{_tell(LAYOUT)} ; {_FORGET_ZOOM}",
     **_each("pane-focus-in window-pane-changed", CLIENTS),
-    "pane-title-changed": f'if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }}',
+    "pane-title-changed": f'if -F "#{{?{_IS_SAME_TITLE},,{_TITLE_MATTERS}}}" {{ {_tell(LAYOUT)} }}',
 }
+
+
+def titles_variable(pane: str, same: str | None) -> tuple[str, str]:
+    """The variable that makes news of a pane's titles, except for those that match the glob."""
+    return SAME_TITLES + pane, "none" if same is None else f">{same}"
 
 
 def _presence(hooks: Iterable[str]) -> str:
