@@ -1,4 +1,4 @@
-"""See which Claude Code instance waits, for what and since when."""
+"""See which coding agent waits, for what and since when."""
 
 from tmux_lookout.api import agents, answer, awatch, mark, send, show, wait, watch
 from tmux_lookout.errors import AgentGone, LookoutError, Refused

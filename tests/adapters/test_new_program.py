@@ -41,6 +41,8 @@ def test_a_program_known_by_its_process_and_screen_has_all_that_the_core_gives(t
     client.shows("● 2")
     draw("run deploy --token abc123? [y/n]")
     client.shows("sh: deploy --token [masked]")
+    toys.expect("#{m:*claude] api*,#{E:@lookout-label}}", "1", claude.pane)
+    assert "PROGRAM" in toys.lookout("list").stdout
     record = toys.record(pid, program="toy", state="awaiting_permission", pane=pane)
     alerts = toys.home / "alerts"
     assert json.loads(until(lambda: alerts.exists() and alerts.read_text())) == record
@@ -52,6 +54,8 @@ def test_a_program_known_by_its_process_and_screen_has_all_that_the_core_gives(t
     toys.record(pid, group="done")
     toys.tmux("kill-pane", "-t", pane)
     until(lambda: [record["pid"] for record in toys.records()] == [claude.pid])
+    toys.expect("#{m:*claude]*,#{E:@lookout-label}}", "0", claude.pane)
+    assert "PROGRAM" not in toys.lookout("list").stdout
 
 
 def test_a_program_is_found_by_its_title_with_and_without_a_watcher(toys):

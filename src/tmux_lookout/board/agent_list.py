@@ -14,7 +14,6 @@ from tmux_lookout.board import rows, theme
 from tmux_lookout.board.lines import BOLD, GREY, span, strip
 from tmux_lookout.model import wording
 from tmux_lookout.model.record import QUEUED_GROUPS, Entry, Group, Key, urgency
-from tmux_lookout.system import text
 
 
 class AgentList(ScrollView, can_focus=False):
@@ -72,10 +71,7 @@ class AgentList(ScrollView, can_focus=False):
             self._lines += [heading] if heading else []
             self._lines += (len(self.rows) + line // each for line in range(len(entries) * each))
             self.rows += entries
-        self._widths = tuple(
-            max(map(text.width, {say(entry.agent) for entry in self.rows}), default=0)
-            for say in (wording.name, wording.origin, rows.branch)
-        )
+        self._widths = rows.widths([entry.agent for entry in self.rows])
         self._counts = wording.counts(self.everyone or ())
         self.virtual_size = Size(0, max(len(self._lines), 1))
         kept = (index for index, entry in enumerate(self.rows) if entry.key == key)
@@ -174,6 +170,6 @@ def _has(entry: Entry, wanted: list[str]) -> bool:
         wording.folder,
         wording.detail,
     )
-    about = [*(say(agent) for say in says), agent.tool_args_summary or "", agent.group]
-    found = " ".join((*about, "snoozed" * entry.snoozed)).casefold()
+    about = [*(say(agent) for say in says), agent.tool_args_summary or "", agent.program or ""]
+    found = " ".join((*about, agent.group, "snoozed" * entry.snoozed)).casefold()
     return all(word in found for word in wanted)

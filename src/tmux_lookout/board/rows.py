@@ -1,6 +1,7 @@
 """Draws one agent of the list."""
 
 import time
+from collections.abc import Sequence
 
 from rich.text import Text
 
@@ -14,10 +15,17 @@ ONE_LINE_FROM = 72
 _LONGEST_STATE = len("permission")
 
 
+def widths(agents: Sequence[Agent]) -> tuple[int, ...]:
+    """Those of the longest name, origin, branch and program. The last is 0 for agents of one kind."""
+    programs = {agent.program for agent in agents}
+    columns = [{*map(say, agents)} for say in (wording.name, wording.origin, branch)]
+    columns.append({each or "" for each in programs if wording.are_mixed(programs)})
+    return tuple(max(map(text.width, column), default=0) for column in columns)
+
+
 def draw(
     entry: Entry, columns: int, widths: tuple[int, ...], theme: Theme, *, is_selected: bool
 ) -> list[Text]:
-    """`widths` are those of the longest name, origin and branch."""
     agent = entry.agent
     main, aside = (SELECTED, SELECTED) if is_selected else (PLAIN, GREY)
     if agent.group is Group.IDLE or entry.snoozed:
@@ -28,7 +36,10 @@ def draw(
     line = span(">" if is_selected else " ", BOLD)
     line += cell(badge, badges, theme.styles[agent.group] if is_queued else main)
     line += span(f" {age(entry):>3}  ", main)
-    room, is_narrow = columns - line.cell_len, columns < ONE_LINE_FROM
+    is_narrow = columns < ONE_LINE_FROM
+    program = cell(agent.program or "", widths[3], aside) + span("  " * bool(widths[3]), main)
+    line += "" if is_narrow else program
+    room = columns - line.cell_len
     names = min(widths[0], max(room // 2, room - widths[2] - 2) if is_narrow else room // 4)
     origins = room - names - 2 if is_narrow else room // 4
     # With little room the branch stands alone, since it tells worktrees apart.
@@ -38,14 +49,14 @@ def draw(
     origins = origins if is_narrow else min(origins, needs)
     line += cell(wording.name(agent), names, main + BOLD) + span("  ", main)
     line += cell(origin, origins, aside)
-    rest = columns - 4 if is_narrow else room - names - origins - 4
+    rest = columns - 4 - program.cell_len if is_narrow else room - names - origins - 4
     # The card tells what the selected one asks, so its row says where it is.
     detail = "" if is_selected else wording.detail(agent, rest)
     place = f"{wording.place(agent)}  ".lstrip()
     where = place + wording.folder(agent, max(rest - len(place), rest // 2))
     end = cell(detail or where, rest, main if detail and is_queued else aside)
     if is_narrow:
-        return [line, span(" ") + span("   ", main) + end]
+        return [line, span(" ") + span("   ", main) + program + end]
     return [line + span("  ", main) + end]
 
 

@@ -69,7 +69,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="tmux-lookout", message="%(prog)s %(version)s")
 @click.pass_context
 def lookout(context: click.Context, path: str | None, name: str | None) -> None:
-    """See which Claude Code waits, for what and since when.
+    """See which coding agent waits, for what and since when.
 
     With no command it is `list`, and takes --json, --state and --group.
     """

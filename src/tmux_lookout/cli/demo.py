@@ -7,7 +7,7 @@ import click
 def command() -> None:
     """Try lookout on simulated agents, in a private tmux server.
 
-    Needs no Claude Code, touches nothing of yours, and is gone when you detach.
+    Needs no agent, touches nothing of yours, and is gone when you detach.
     """
     from tmux_lookout.demo import stage
     from tmux_lookout.outputs import table

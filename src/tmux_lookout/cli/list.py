@@ -11,7 +11,7 @@ from tmux_lookout.model.record import Group, State
 @click.option("--json", "as_json", is_flag=True, help="Print an array of records.")
 @states_option("--state", "states", among=State, metavar="STATE", help="Only those in this state.")
 @states_option("--group", "groups", among=Group, metavar="GROUP", help="Only those in this group.")
-@click.option("--program", metavar="PROGRAM", help="Only those of this program, such as claude.")
+@click.option("--program", metavar="PROGRAM", help="Only those of this program, such as codex.")
 @pass_socket
 def command(
     socket: str, as_json: bool, states: set[str], groups: set[str], program: str | None

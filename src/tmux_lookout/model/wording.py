@@ -43,6 +43,7 @@ _LONG_COMMAND = 80
 _LEAST_CALL, _LEAST_WITH_TOOL = 14, 24
 _ENOUGH_DETAIL, _LONGEST_BRANCH = 40, 28
 _LONGEST_LAST_WORDS = 160
+_LONGEST_PROGRAM, _LEAST_BESIDE_PROGRAM = 10, 28
 _SENTENCE_START = re.compile(r"^|(?<=[.!?:]) ")
 _NEAR = 18 * 3600
 _WITH_TIME = {
@@ -96,6 +97,16 @@ def name(agent: Agent) -> str:
     return agent.name or f"pid {agent.pid}"
 
 
+def are_mixed(programs: Iterable[str | None]) -> bool:
+    """Whether there are several kinds of agent, so that each should be shown with its program."""
+    return len({*programs} - {None}) > 1
+
+
+def program_mark(agent: Agent, is_mixed: bool) -> str:
+    """What goes before its name, such as `[codex] `."""
+    return f"[{text.cut(agent.program, _LONGEST_PROGRAM)}] " if is_mixed and agent.program else ""
+
+
 def place(agent: Agent) -> str:
     """Its tmux target or, with none, how it runs; after the host for a far one."""
     here = agent.target or {"background": "job", "headless": "headless"}.get(agent.kind or "", "")
@@ -125,8 +136,13 @@ def detail(agent: Agent, columns: int = 10_000) -> str:
     return text.cut(" · ".join(filter(None, (what, reason))), columns, keep_end=True)
 
 
-def describe(agent: Agent, columns: int) -> str:
+def describe(agent: Agent, columns: int, *, is_mixed: bool = False) -> str:
     """The name, the branch and the detail, cut to fit. What would be cut to a stub is left out."""
+    if mark := program_mark(agent, is_mixed):
+        room = columns - text.width(mark)
+        rest = describe(agent, room)
+        if room >= _LEAST_BESIDE_PROGRAM or rest == describe(agent, columns):
+            return mark + rest
     whole = detail(agent)
     who = text.cut(name(agent), min(columns, max(16, columns // 3, columns - len(whole) - 3)))
     left_for_detail = min(text.width(whole), _ENOUGH_DETAIL) + 3 if whole else 0

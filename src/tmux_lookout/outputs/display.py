@@ -35,11 +35,14 @@ class Display:
         self.settings = settings
         self.windows: frozenset[str] = frozenset()
         """The windows that hold an agent."""
+        self.is_mixed = False
+        """Whether the agents are of several programs."""
         self._server = server
         self._layout = EMPTY
         self._entries: dict[Key, Entry] = {}
         # Kept up to date, so that one agent's change does not go through all the agents.
         self._counts: Counter[Group] = Counter()
+        self._programs: Counter[str | None] = Counter()
         self._queued: dict[Key, Entry] = {}
         self._in_pane: dict[str, dict[Key, Entry]] = {}
         self._in_window: dict[str, list[str]] = {}
@@ -73,6 +76,7 @@ class Display:
         for key, entry in changes.items():
             if old := self._entries.pop(key, None):
                 self._counts[old.agent.group] -= 1
+                self._programs[old.agent.program] -= 1
                 self._queued.pop(key, None)
                 if pane_id := _local_pane(old):
                     del self._in_pane[pane_id][key]
@@ -80,11 +84,15 @@ class Display:
             if entry and entry.counted:
                 self._entries[key] = entry
                 self._counts[entry.agent.group] += 1
+                self._programs[entry.agent.program] += 1
                 if entry.queued:
                     self._queued[key] = entry
                 if pane_id := _local_pane(entry):
                     self._in_pane.setdefault(pane_id, {})[key] = entry
                     panes.add(pane_id)
+        if self.is_mixed != wording.are_mixed(+self._programs):
+            self.is_mixed = not self.is_mixed
+            panes.update(self._in_pane)
         self._draw(panes, before)
 
     def restyle(self, settings: Settings) -> None:
@@ -153,7 +161,7 @@ class Display:
         title = None
         if entry and pane in self._layout.panes:
             values = (
-                render.label(entry, self._layout.panes[pane].columns, self.settings),
+                render.label(entry, self._layout.panes[pane].columns, self.settings, self.is_mixed),
                 render.label_end(entry, now),
                 entry.agent.state.value,
                 render.name_pattern(entry.agent),

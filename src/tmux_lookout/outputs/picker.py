@@ -37,13 +37,14 @@ def _rows(entries: Sequence[Entry], columns: int, settings: Settings) -> list[st
     places = _column([text.cut(wording.place(a), columns // 5, keep_end=True) for a in agents])
     has_calls = any(entry.queued and wording.detail(entry.agent) for entry in entries)
     needed = _ROOM_FOR_A_CALL if has_calls else _ROOM_FOR_A_CALL // 2
+    is_mixed = wording.are_mixed(agent.program for agent in agents)
     for table in ((badges, ages, places), (badges, ages), (icons, ages), (icons,)):
         room = columns - 1 - sum(text.width(cells[0]) for cells in table if cells)
         if room >= needed:
             break
     return [
         f"#[{settings.styles[wording.style_group(entry)]}]{literal(state)}#[default]"
-        + literal(f"{''.join(rest)} {wording.describe(entry.agent, room)}")
+        + literal(f"{''.join(rest)} {wording.describe(entry.agent, room, is_mixed=is_mixed)}")
         for entry, state, *rest in zip(entries, *table, strict=True)
     ]
 

@@ -30,13 +30,13 @@ def _badge(entry: Entry, settings: Settings) -> str:
     return wording.badge(entry.agent, settings.icons, snoozed=entry.snoozed)
 
 
-def label(entry: Entry, columns: int, settings: Settings) -> str:
+def label(entry: Entry, columns: int, settings: Settings, is_mixed: bool) -> str:
     """Cut here to fit the pane, because tmux would cut a command without a mark."""
     state, style = _badge(entry, settings), settings.styles[wording.style_group(entry)]
     style = _LABEL_STYLE if style == "default" else f"{_LABEL_STYLE},{style}"
     for_their_format = 14 if columns > 90 else 0
     room = max(columns - text.width(state) - _AROUND_LABEL - for_their_format, 4)
-    rest = literal(wording.describe(entry.agent, min(room, 160)))
+    rest = literal(wording.describe(entry.agent, min(room, 160), is_mixed=is_mixed))
     return f"#[{style}] {literal(state)} #[{_LABEL_STYLE}] {rest}"
 
 

@@ -11,7 +11,7 @@ from tmux_lookout.model import wording
 from tmux_lookout.model.record import Agent, Entry, Event
 from tmux_lookout.system import text
 
-_HEADINGS = ("STATE", "FOR", "NAME", "PLACE", "PID", "BRANCH")
+_HEADINGS = ("STATE", "FOR", "PROGRAM", "NAME", "PLACE", "PID", "BRANCH")
 
 
 def of(entries: Sequence[Entry]) -> str:
@@ -23,6 +23,8 @@ def of(entries: Sequence[Entry]) -> str:
     rows = [_HEADINGS, *(_cells(entry, now, max(room // 5, 10)) for entry in entries)]
     if not any(entry.agent.branch for entry in entries):
         rows = [row[:-1] for row in rows]
+    if not wording.are_mixed(entry.agent.program for entry in entries):
+        rows = [row[:2] + row[3:] for row in rows]
     widths = [max(map(text.width, column)) for column in zip(*rows, strict=True)]
     room -= sum(widths) + 2 * len(widths)
     lines = []
@@ -38,9 +40,10 @@ def of(entries: Sequence[Entry]) -> str:
     return "\n".join(lines)
 
 
-def line_for(event: Event) -> str:
+def line_for(event: Event, is_mixed: bool) -> str:
     state = "  gone" if event.event == "gone" else _styled(wording.badge(event), event)
-    parts = (wording.name(event), wording.place(event), wording.detail(event))
+    who = wording.program_mark(event, is_mixed) + wording.name(event)
+    parts = (who, wording.place(event), wording.detail(event))
     rest = text.printable(" · ".join(filter(None, parts)))
     padding = " " * (13 - text.width(click.unstyle(state)))
     return f"{time.strftime('%X')}  {state}{padding} {rest}"
@@ -51,6 +54,7 @@ def _cells(entry: Entry, now: float, longest: int) -> tuple[str, ...]:
     return (
         wording.badge(agent, snoozed=entry.snoozed),
         text.age(now - entry.began) if entry.began else "-",
+        text.cut(agent.program or "-", longest),
         text.cut(wording.name(agent), longest),
         text.cut(wording.place(agent), longest, keep_end=True) or "-",
         str(agent.pid),

@@ -107,6 +107,7 @@ class Watcher:
         display.update(changes, monitor.layout)
         self._schedule.update(changes, first=first)
         clients = monitor.layout.clients
+        self._alerter.is_mixed = display.is_mixed
         alerted = self._alerter.update(changes, monitor.presence(), clients, monitor.settings)
         for key in {*changes, *alerted}:
             settled = self._schedule.settled.get(key) if key in monitor.entries else None

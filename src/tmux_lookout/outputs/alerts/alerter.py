@@ -27,6 +27,8 @@ class Alerter:
     """Gets the changed entries with what the user has done, and hands alerts to the channels."""
 
     def __init__(self, server: Server, claims: Claims, schedule: Schedule) -> None:
+        self.is_mixed = False
+        """Whether alerts name each agent's program."""
         self._server = server
         self._claims = claims
         self._schedule = schedule
@@ -74,6 +76,7 @@ class Alerter:
             settings,
             only_terminals=only_terminals,
             tmux_socket=self._server.socket,
+            is_mixed=self.is_mixed,
         )
         for name, send in sends:
             with contextlib.suppress(queue.Full):

@@ -25,6 +25,10 @@ class Alert(NamedTuple):
     settings: Settings
     tmux_socket: str | None = None
     """The server in which a click on it jumps. With none, a click does nothing."""
+    is_mixed: bool = False
+
+    def words(self, *, detail: bool = True) -> tuple[str, str]:
+        return message.about(self.agents, detail=detail, is_mixed=self.is_mixed)
 
 
 class Channel(NamedTuple):
@@ -45,7 +49,7 @@ def _bell(alert: Alert) -> None:
 
 def _terminal(alert: Alert) -> None:
     """OSC 777 for the terminals that know only that; OSC 9 for the rest."""
-    title, body = message.about(alert.agents, detail=True)
+    title, body = alert.words()
     line = text.cut(" · ".join([title, *body.splitlines()]), 200)
     for client in alert.terminals:
         if client.terminal.startswith(("foot", "rxvt")):
@@ -59,12 +63,12 @@ def _desktop(alert: Alert) -> None:
     if alert.tmux_socket:
         lookout = [sys.executable, "-P", "-m", "tmux_lookout", "-S", alert.tmux_socket]
         jump = [*lookout, "jump", "--", selector(alert.agents[0])]
-    desktop.notify(*message.about(alert.agents, detail=True), jump)
+    desktop.notify(*alert.words(), jump)
 
 
 def _apprise(alert: Alert) -> None:
     """Apprise is large and may hang, so it gets a process. Its URLs hold tokens: not in argv."""
-    title, body = message.about(alert.agents, detail=alert.settings.alert_detail)
+    title, body = alert.words(detail=alert.settings.alert_detail)
     order = msgspec.json.encode([alert.settings.alert_apprise, title, body])
     programs.run([sys.executable, "-P", "-m", apprise_sender.__name__], order)
 
@@ -95,10 +99,12 @@ def deliveries(
     *,
     only_terminals: bool = False,
     tmux_socket: str | None = None,
+    is_mixed: bool = False,
 ) -> list[tuple[str, Callable[[], None]]]:
     """The calls that alert for these agents, each with its channel's name."""
+    alert = Alert(agents, terminals(clients), settings, tmux_socket, is_mixed)
     return [
-        (name, partial(channel.send, Alert(some, terminals(clients), settings, tmux_socket)))
+        (name, partial(channel.send, alert._replace(agents=some)))
         for name, channel in _turned_on(settings)
         if channel.needs_terminal or not only_terminals
         for some in ([[agent] for agent in agents] if channel.once_for_each_agent else [agents])

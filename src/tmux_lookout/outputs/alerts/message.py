@@ -9,11 +9,12 @@ from tmux_lookout.system import text
 _MOST_LINES = 6
 
 
-def about(agents: Sequence[Agent], *, detail: bool) -> tuple[str, str]:
+def about(agents: Sequence[Agent], *, detail: bool, is_mixed: bool) -> tuple[str, str]:
     """The title and the body. Without `detail`, they hold nothing but names and states."""
 
     def headline(agent: Agent) -> str:
-        return f"{text.cut(wording.name(agent), 40)}: {wording.state(agent)}"
+        who = wording.program_mark(agent, is_mixed) + text.cut(wording.name(agent), 40)
+        return f"{who}: {wording.state(agent)}"
 
     def more(agent: Agent) -> list[str]:
         where = (wording.place(agent), wording.origin(agent))
