@@ -151,7 +151,7 @@ def test_rows_tell_the_context_and_can_be_grouped_and_filtered(size):
 @given(st.text(), st.integers(30, 200), st.booleans())
 def test_any_text_in_a_row_stays_text(anything, columns, is_selected):
     entry = waiting(name=anything, cwd=anything, branch=anything, tool_args_summary=anything)
-    for line in rows.draw(entry, columns, (20, 20, 9), theme.DEFAULT, is_selected=is_selected):
+    for line in rows.draw(entry, columns, (20, 20, 9, 8), theme.DEFAULT, is_selected=is_selected):
         assert strip(line).text == text.printable(line.plain)
 
 
