@@ -152,7 +152,7 @@ def keys(office, agent, size):
 
 
 def listing(office):
-    claude = driver.install(versions.TESTED[-1])
+    claude = driver.Stage.install(versions.TESTED[-1])
     quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     with only_loopback():
         theirs = median(

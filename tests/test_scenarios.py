@@ -3,19 +3,18 @@
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from rig import until
-from scenarios.claude.witness import Witness
+from scenarios.shared.witness import Witness
 
 ROOT = Path(__file__).parents[1]
 
 
 def test_the_witness_counts_a_false_wait_and_a_wrong_detail(tmux):
     tmux.lookout("start")
-    witness = Witness(SimpleNamespace(box=tmux))
+    witness = Witness(tmux)
     agent = tmux.agent("api", "busy")
     agent.call("Bash", {"command": "a call that no scenario announced"})
     agent.wait()
@@ -34,5 +33,5 @@ def test_without_npm_they_skip_except_in_ci(tmp_path, ci, status, outcome):
         text=True,
     )
     assert done.returncode == status
-    assert "npm is not on the PATH" in done.stdout
+    assert "npm is not installed" in done.stdout
     assert outcome in done.stdout.splitlines()[-1]

@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
+from scenarios.claude.steps import LATE, ask, bash, plan, question
+from scenarios.shared.steps import Reply, call
 from tmux_lookout.board.footer import LASTING
 from tmux_lookout.board.intent import PAUSE
 from tmux_lookout.board.request import CANNOT_READ

@@ -4,8 +4,10 @@ import json
 import re
 import time
 
-from scenarios.claude.driver import PATIENCE, Claude
-from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
+from scenarios.claude.driver import Claude
+from scenarios.claude.steps import LATE, ask, bash, plan, question
+from scenarios.shared.pane import PATIENCE
+from scenarios.shared.steps import Reply, call
 from tmux_lookout.adapters.claude.versions import TESTED
 
 SCRIPT = [f"echo line{number:02} >> made" for number in range(12)]

@@ -3,7 +3,7 @@
 import pytest
 
 from rig.theme import CROWDED, LAST_JOB_OUTPUT
-from scenarios.claude.fake_api import LATE, bash
+from scenarios.claude.steps import LATE, bash
 
 COMMAND = "git push origin main"
 

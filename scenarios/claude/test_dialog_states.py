@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, question
+from scenarios.claude.steps import LATE, ask, bash, question
+from scenarios.shared.steps import Reply, call
 
 PERMISSION, QUESTION = "awaiting_permission", "awaiting_user_question"
 PUSH = "git push origin main"

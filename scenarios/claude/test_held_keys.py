@@ -1,6 +1,6 @@
 """A digit meant for the picker does not answer the dialog in the user's pane."""
 
-from scenarios.claude.fake_api import bash
+from scenarios.claude.steps import bash
 
 COMMAND = "touch approved"
 

@@ -5,7 +5,8 @@ import signal
 import threading
 
 from scenarios.claude.driver import Claude
-from scenarios.claude.fake_api import LATE, Hang, Reply, bash
+from scenarios.claude.steps import LATE, bash
+from scenarios.shared.steps import Hang, Reply
 
 PUSH = ("awaiting_permission", "Bash", "git push origin main")
 

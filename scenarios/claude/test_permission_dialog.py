@@ -2,7 +2,7 @@
 
 import pytest
 
-from scenarios.claude.fake_api import LATE, bash
+from scenarios.claude.steps import LATE, bash
 
 COMMAND = "git push origin main"
 

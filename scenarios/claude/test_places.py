@@ -12,7 +12,8 @@ from rig import Sandbox
 from rig.needs import missing
 from rig.sshd import SSHD, Sshd
 from scenarios.claude.driver import Claude, Stage
-from scenarios.claude.fake_api import LATE, Refusal, Reply, ask, bash, question
+from scenarios.claude.steps import LATE, ask, bash, question
+from scenarios.shared.steps import Refusal, Reply
 
 PUSH = ("awaiting_permission", "Bash", "git push origin main")
 CLAUDE = "claude --permission-mode manual"

@@ -1,6 +1,7 @@
 import pytest
 
-from scenarios.claude.fake_api import LATE, Reply, bash, plan
+from scenarios.claude.steps import LATE, bash, plan
+from scenarios.shared.steps import Reply
 
 PLAN = "# Add a cache\n\n1. Write it.\n2. Test it.\n"
 

@@ -7,8 +7,10 @@ import pytest
 
 from rig import until
 from rig.needs import missing
-from scenarios.claude.driver import PATIENCE, Claude
-from scenarios.claude.fake_api import Reply, bash
+from scenarios.claude.driver import Claude
+from scenarios.claude.steps import bash
+from scenarios.shared.pane import PATIENCE
+from scenarios.shared.steps import Reply
 
 
 def talk(claude, text):
@@ -93,12 +95,12 @@ def test_none_comes_back_with_more_freedom(stage):
     free_id = talk(free.ready(), "Free.")
 
     kill_server(box)
-    requests = stage.api.turn_requests
+    requests = len(stage.api.turns)
     after = restored(stage)
     limited, free = after[limited_id].ready(), after[free_id].ready()
     limited.shows("plan mode on")
     free.shows("manual mode on")
-    assert stage.api.turn_requests == requests
+    assert len(stage.api.turns) == requests
 
     def tell_limits(request):
         tools = {tool["name"] for tool in request["tools"]}

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from scenarios.claude.driver import Claude
-from scenarios.claude.fake_api import LATE, Reply, ask, bash, call, plan, question
+from scenarios.claude.steps import LATE, ask, bash, plan, question
+from scenarios.shared.steps import Reply, call
 from tmux_lookout.adapters.claude.versions import TESTED
 
 SCRIPT = (
@@ -19,11 +20,11 @@ def heard(stage):
     """The user's last message in each request of a turn."""
     messages, step_for = [], stage.api.step_for
 
-    def listen(request):
-        if request.get("tools"):
-            content = [m for m in request["messages"] if m["role"] == "user"][-1]["content"]
+    def listen(asked):
+        if asked.tools():
+            content = [m for m in asked.request["messages"] if m["role"] == "user"][-1]["content"]
             messages.append([{"text": content}] if isinstance(content, str) else content)
-        return step_for(request)
+        return step_for(asked)
 
     stage.api.step_for = listen
     return messages

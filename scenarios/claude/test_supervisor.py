@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from rig import until
-from scenarios.claude.fake_api import LATE, Hang, Reply, ask, bash, question
+from scenarios.claude.steps import LATE, ask, bash, question
+from scenarios.shared.steps import Hang, Reply
 
 DOCS = Path(__file__).parents[2] / "docs" / "supervisors.md"
 STALL_AFTER = 12

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from scenarios.claude.driver import Claude
-from scenarios.claude.fake_api import Reply, call
+from scenarios.shared.steps import Reply, call
 
 PUSH = ("awaiting_permission", "Bash", "git push origin main")
 

@@ -7,7 +7,8 @@ import time
 from datetime import datetime
 
 from rig import until
-from scenarios.claude.fake_api import Hang, Refusal, Reply, bash, call, usage_limit
+from scenarios.claude.steps import bash, usage_limit
+from scenarios.shared.steps import Hang, Refusal, Reply, call
 
 ERRORS = {
     "rate_limit": Refusal(429, "rate_limit_error"),
@@ -81,10 +82,10 @@ def test_an_interrupted_turn_is_neither_failed_nor_done(stage, witness):
         (bash(GATED), "executing_tool"),
         (Hang(), "generating"),
     ):
-        requests = stage.api.turn_requests
+        requests = len(stage.api.turns)
         claude.play(step)
         witness.sees(claude, state)
-        claude.until(lambda before=requests: stage.api.turn_requests > before)
+        claude.until(lambda before=requests: len(stage.api.turns) > before)
         claude.keys("Escape")
         witness.sees(claude, "idle_repl", group="idle")
         claude.keys("C-u")  # with no answer yet, the prompt returns to the input box

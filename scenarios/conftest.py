@@ -1,30 +1,31 @@
-import os
+"""A scenario in scenarios/<program>/ runs once for each tested version of that program."""
 
 import pytest
 
+from rig.needs import missing
 from rig.network import only_loopback
-from scenarios.claude.driver import NPM, Stage, install
-from scenarios.claude.witness import COLUMNS, Witness
+from scenarios.shared import npm, programs
+from scenarios.shared.witness import COLUMNS, Witness
 from tests.conftest import box  # noqa: F401
-from tmux_lookout.adapters.claude.versions import TESTED
-
-VERSIONS = os.environ.get("LOOKOUT_TEST_CLAUDE", "").split() or TESTED
-IS_CI = bool(os.environ.get("CI"))
 
 
-@pytest.fixture(params=VERSIONS)
-def version(request):
-    if NPM is None:
-        stop = pytest.fail if IS_CI else pytest.skip
-        stop("npm is not on the PATH, and the real Claude Code is installed with it")
-    return request.param
+def pytest_generate_tests(metafunc):
+    if "version" in metafunc.fixturenames:
+        metafunc.parametrize("version", programs.versions(metafunc.definition.path.parent.name))
+
+
+@pytest.fixture(autouse=True)
+def _needs_npm():
+    if npm.NPM is None:
+        missing("npm")
 
 
 @pytest.fixture
-def stage(version, box):  # noqa: F811
-    """A stock tmux server in which `claude` is the real program. Lookout is not started."""
-    install(version)
-    with only_loopback(), Stage(box.serve(columns=110, rows=40), version) as stage:
+def stage(request, version, box):  # noqa: F811
+    """A stock tmux server with the real program on its PATH. Lookout is not started."""
+    stage_class = programs.stage_class(request.path.parent.name)
+    stage_class.install(version)
+    with only_loopback(), stage_class(box.serve(columns=110, rows=40), version) as stage:
         yield stage
 
 
@@ -32,7 +33,7 @@ def stage(version, box):  # noqa: F811
 def witness(stage, record_property):
     """Starts lookout, and fails the scenario if it ever gave a false wait or a wrong detail."""
     stage.box.lookout("start")
-    witness = Witness(stage)
+    witness = Witness(stage.box)
     yield witness
     counts, faults = witness.tally()
     record_property("scenario", counts)
@@ -41,7 +42,7 @@ def witness(stage, record_property):
 
 def pytest_terminal_summary(terminalreporter):
     rows = {
-        report.nodeid.partition("::test_")[2]: counts
+        f"{report.nodeid.split('/')[1]}: {report.nodeid.partition('::test_')[2]}": counts
         for reports in terminalreporter.stats.values()
         for report in reports
         if getattr(report, "when", None) == "teardown"

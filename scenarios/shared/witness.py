@@ -2,69 +2,75 @@
 
 import json
 import os
-import time
 from collections import Counter, defaultdict
 from itertools import groupby
 
 from rig import until
-from scenarios.claude import recording
+from scenarios.shared import recording
 
 COLUMNS = ("waits", "missed waits", "false waits", "wrong details")
 _RECORDED_FIELDS = ("state", "reason", "tool", "tool_args_summary")
 
 
 class Witness:
-    def __init__(self, stage):
-        self._stage = stage
-        self._log = stage.box.root / "events"
+    def __init__(self, box):
+        self._box = box
+        self._log = box.root / "events"
         self._waits = defaultdict(list)
         self._counts = Counter(dict.fromkeys(COLUMNS, 0))
         with self._log.open("w") as log:
-            stage.box.spawn("lookout", "watch", "--json", stdout=log)
+            box.spawn("lookout", "watch", "--json", stdout=log)
         until(lambda: "ready" in self._log.read_text())
 
-    def events(self, claude=None):
+    def events(self, agent=None):
         rows = map(json.loads, self._log.read_text().split("\n")[:-1])
-        return [e for e in rows if "pid" in e and (claude is None or e["pid"] == claude.pid)]
+        return [e for e in rows if "pid" in e and (agent is None or e["pid"] == agent.pid)]
 
-    def sees(self, claude, state, *, keep=None, **fields):
+    def sees(self, agent, state, *, keep=None, **fields):
         """Waits until the event stream and `lookout list` both give the agent those fields.
 
         With LOOKOUT_TEST_RECORD set, `keep` names the recording that is saved of this moment.
         """
-        expected, log = {"state": state, **fields}, self._stage.box.log
+        expected, log = {"state": state, **fields}, self._box.log
 
         def latest():
-            return (self.events(claude) or [{}])[-1]
+            return (self.events(agent) or [{}])[-1]
 
-        claude.until(lambda: expected.items() <= latest().items(), lambda: f"{latest()}\n{log()}")
-        record = claude.record(**expected)
-        if keep and os.environ.get("LOOKOUT_TEST_RECORD"):
-            self._save(keep, claude, {k: v for k, v in expected.items() if k in _RECORDED_FIELDS})
+        agent.until(lambda: expected.items() <= latest().items(), lambda: f"{latest()}\n{log()}")
+        record = agent.record(**expected)
+        self._keep(agent, keep, {k: v for k, v in expected.items() if k in _RECORDED_FIELDS})
         return record
 
-    def sees_wait(self, claude, state, tool=None, summary=None, *, also=(), keep=None):
+    def sees_wait(self, agent, state, tool=None, summary=None, *, also=(), keep=None):
         """The same for a wait. `also` holds other true (tool, summary) pairs that may come first."""
-        self._waits[claude.pid].append({(tool, summary), *also})
+        self._waits[agent.pid].append({(tool, summary), *also})
         self._counts["waits"] += 1
         fields = {"group": "waiting", "tool": tool, "tool_args_summary": summary}
         try:
-            return self.sees(claude, state, keep=keep, **fields)
+            return self.sees(agent, state, keep=keep, **fields)
         except AssertionError:
-            is_waiting = any(e["group"] == "waiting" for e in self.events(claude)[-1:])
+            is_waiting = any(e["group"] == "waiting" for e in self.events(agent)[-1:])
             self._counts["wrong details" if is_waiting else "missed waits"] += 1
             raise
 
-    def sees_dialog(self, claude, *details, **options):
+    def sees_dialog(self, agent, *details, **options):
         """The same, and then until its dialog has been read from the pane."""
-        record = self.sees_wait(claude, *details, **options)
+        record = self.sees_wait(agent, *details, **options)
         if not record["dialog"]:
-            claude.until(lambda: self.events(claude)[-1]["dialog"])
-        return self.events(claude)[-1]
+            agent.until(lambda: self.events(agent)[-1]["dialog"])
+        return self.events(agent)[-1]
 
-    def times_done(self, claude):
+    def sees_gone(self, agent, *, keep=None):
+        """Waits until it has left the event stream. It must not have been called crashed."""
+        agent.until(
+            lambda: self.events(agent)[-1]["event"] == "gone", lambda: self.events(agent)[-1]
+        )
+        assert "crashed" not in {event["state"] for event in self.events(agent)}
+        self._keep(agent, keep, {"state": None})
+
+    def times_done(self, agent):
         """How often it has entered the group `done`."""
-        groups = groupby(event["group"] for event in self.events(claude))
+        groups = groupby(event["group"] for event in self.events(agent))
         return sum(group == "done" for group, _ in groups)
 
     def tally(self):
@@ -87,20 +93,6 @@ class Witness:
         counts = self._counts + Counter(column for column, _ in faults)
         return [counts[column] for column in COLUMNS], faults
 
-    def _save(self, name, claude, expected):
-        box, file = self._stage.box, claude.file
-
-        def rewrite(text):
-            # In two steps, since a narrow pane may have wrapped the path.
-            text = text.replace(str(box.home), "/home/dev").replace(str(box.root), "/home/dev/tmp")
-            return text.replace(box.root.name, "x" * len(box.root.name))
-
-        recording.save(
-            recording.RECORDINGS / file["version"] / name,
-            file=file,
-            screen=claude.screen if file["status"] == "waiting" else None,
-            transcript=claude.transcript,
-            now=time.time() + 1,
-            expected=expected,
-            rewrite=rewrite,
-        )
+    def _keep(self, agent, name, expected):
+        if name and os.environ.get("LOOKOUT_TEST_RECORD"):
+            recording.save(agent, name, expected)
