@@ -21,6 +21,11 @@ class Copilot(pane.Pane):
     def is_ready(self):
         return "/ commands" in self.screen
 
+    def interrupt(self):
+        self.keys("Escape")
+        self.shows("again")
+        self.keys("Escape")
+
 
 class Stage(stage.Stage):
     program = "copilot"

@@ -109,6 +109,8 @@ class Pane:
 
     def evidence(self):
         """The text of each file of a recording of this moment, by its name."""
+        if live(self.pid):
+            self.process_facts = recording.facts_of(psutil.Process(self.pid))
         files = {"title.txt": self.title, "screen.txt": self.screen}
         files["process.json"] = recording.to_json(
             self.process_facts | {"alive": bool(live(self.pid))}

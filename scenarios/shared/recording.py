@@ -17,7 +17,9 @@ def facts_of(process):
     environment = {k: v for k, v in process.environ().items() if k not in _NOISE}
     facts = {"pid": process.pid, "name": process.name(), "command": process.cmdline()}
     facts |= {"cwd": process.cwd(), "started": started_at(process.pid)}
-    return facts | {"environment": environment}
+    facts |= {"program": process.exe(), "environment": environment}
+    paths = {file.path for file in process.open_files()}
+    return facts | {"open_files": sorted(p for p in paths if p.startswith(environment["HOME"]))}
 
 
 def to_json(value):

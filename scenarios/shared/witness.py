@@ -26,10 +26,11 @@ class Witness:
         rows = map(json.loads, self._log.read_text().split("\n")[:-1])
         return [e for e in rows if "pid" in e and (agent is None or e["pid"] == agent.pid)]
 
-    def sees(self, agent, state, *, keep=None, **fields):
+    def sees(self, agent, state, *, keep=None, needs_screen=False, **fields):
         """Waits until the event stream and `lookout list` both give the agent those fields.
 
         With LOOKOUT_TEST_RECORD set, `keep` names the recording that is saved of this moment.
+        `needs_screen` notes in it that nothing else tells the group.
         """
         expected, log = {"state": state, **fields}, self._box.log
 
@@ -38,16 +39,17 @@ class Witness:
 
         agent.until(lambda: expected.items() <= latest().items(), lambda: f"{latest()}\n{log()}")
         record = agent.record(**expected)
-        self._keep(agent, keep, {k: v for k, v in expected.items() if k in _RECORDED_FIELDS})
+        kept = {name: value for name, value in expected.items() if name in _RECORDED_FIELDS}
+        self._keep(agent, keep, kept | ({"needs_screen": True} if needs_screen else {}))
         return record
 
-    def sees_wait(self, agent, state, tool=None, summary=None, *, also=(), keep=None):
+    def sees_wait(self, agent, state, tool=None, summary=None, *, also=(), **options):
         """The same for a wait. `also` holds other true (tool, summary) pairs that may come first."""
         self._waits[agent.pid].append({(tool, summary), *also})
         self._counts["waits"] += 1
         fields = {"group": "waiting", "tool": tool, "tool_args_summary": summary}
         try:
-            return self.sees(agent, state, keep=keep, **fields)
+            return self.sees(agent, state, **fields, **options)
         except AssertionError:
             is_waiting = any(e["group"] == "waiting" for e in self.events(agent)[-1:])
             self._counts["wrong details" if is_waiting else "missed waits"] += 1
@@ -67,6 +69,10 @@ class Witness:
         )
         assert "crashed" not in {event["state"] for event in self.events(agent)}
         self._keep(agent, keep, {"state": None})
+
+    def values(self, agent, field):
+        """All that the field has ever been, other than null."""
+        return {event[field] for event in self.events(agent)} - {None}
 
     def times_done(self, agent):
         """How often it has entered the group `done`."""

@@ -1,7 +1,8 @@
 """What holds for every adapter, checked on its recordings through the contract alone.
 
 Each folder here that is named for a program has `recordings/`, and a `replay.py` whose
-`replay(recording, home, process)` writes the recorded files for that process.
+`replay(recording, home, process)` writes the recorded files for that process. It may return a
+stand-in for the process instead: see replaying.py.
 """
 
 import importlib
@@ -17,7 +18,7 @@ from tmux_lookout import adapters
 from tmux_lookout.adapters.base import Screen, View
 from tmux_lookout.model.record import Entry
 from tmux_lookout.monitor.rules import Facts, Timing, decide
-from tmux_lookout.system.processes import Process
+from tmux_lookout.system.processes import Condition, Process
 
 HERE = Path(__file__).parent
 ADAPTERS = {**adapters.installed(), TOY.program: TOY}
@@ -32,12 +33,13 @@ class Recording:
         self.program = program
         self.expected = json.loads((folder / "expected.json").read_text())
         self.now = self.expected.pop("now")
+        self.needs_screen = self.expected.pop("needs_screen", False)
         self.title, text = (read(folder / name) for name in ("title.txt", "screen.txt"))
         self.screen = text and Screen(text, max(map(len, text.splitlines())))
-        self.process = Process(os.getpid())
-        importlib.import_module(f"tests.adapters.{program}.replay").replay(
-            folder, home, self.process
-        )
+        replay = importlib.import_module(f"tests.adapters.{program}.replay").replay
+        own = Process(os.getpid())
+        self.process = replay(folder, home, own) or own
+        self.has_ended = self.process.condition() is Condition.DEAD
         self.source = ADAPTERS[program].source({})
         (self.session,) = self.find()
 
@@ -46,15 +48,22 @@ class Recording:
         return {*found, *self.source.on_process(self.process, self.title or "")}
 
     def observe(self, *, with_screen=True, later=0):
-        observed = self.session.observe(View(title=self.title), self.now + later)
-        if observed.wants_screen and with_screen:
-            return self.session.observe(View(True, self.title, self.screen), self.now + later)
+        """One that has ended was first seen alive, as by a watcher."""
+        view = View(title=self.title)
+        observed = self.session.observe(view, self.now + later)
+        if observed and observed.wants_screen and with_screen:
+            view = view._replace(screen=self.screen)
+            observed = self.session.observe(view, self.now + later)
+        if self.has_ended:
+            return self.session.observe(view._replace(is_alive=False), self.now + later)
         return observed
 
     def agent(self, *, later=0, **options):
-        facts = Facts(pid=self.process.pid, program=self.program)
+        """None if it is not listed."""
+        died_at = self.now if self.has_ended else None
+        facts = Facts(pid=self.process.pid, program=self.program, pane="%1", died_at=died_at)
         observed = self.observe(later=later, **options)
-        return decide(observed, facts, Timing(0, 600), self.now + later)[0].agent
+        return observed and decide(observed, facts, Timing(0, 600), self.now + later)[0].agent
 
 
 def read(path):
@@ -78,7 +87,9 @@ def test_each_adapter_has_recordings(program):
 
 
 def test_it_gives_the_right_state(recording):
-    agent = recording.agent()
+    if (agent := recording.agent()) is None:
+        assert recording.expected == {"state": None}
+        return
     assert {key: getattr(agent, key) for key in recording.expected} == recording.expected
     assert agent.program == recording.program
     assert msgspec.json.decode(msgspec.json.encode(Entry(agent=agent)), type=Entry).agent == agent
@@ -86,16 +97,25 @@ def test_it_gives_the_right_state(recording):
 
 def test_without_the_screen_a_detail_is_right_or_null(recording):
     agent, expected = recording.agent(with_screen=False), recording.expected
+    if agent is None:
+        assert expected == {"state": None}
+        return
     # Only the screen tells whose menu it is that was open before watching began.
-    assert agent.state in ("unknown", "awaiting_dialog") or agent.group is recording.agent().group
+    is_undecided = recording.needs_screen or agent.state in ("unknown", "awaiting_dialog")
+    assert is_undecided or agent.group is recording.agent().group
     assert agent.tool in (None, expected.get("tool"))
     if "tool_args_summary" in expected:
         assert agent.tool_args_summary in (None, expected["tool_args_summary"])
 
 
 def test_only_an_agent_in_a_turn_ever_stalls(recording):
-    is_in_turn = recording.observe().is_in_turn
-    assert (recording.agent(later=86400).state == "stalled") == is_in_turn
+    observed, later = recording.observe(), recording.agent(later=86400)
+    is_in_turn = not recording.has_ended and observed.is_in_turn
+    # Where only the pane tells of it, progress may go unseen.
+    may_stall = is_in_turn and (
+        observed.source == "files" or observed.status.progress_at is not None
+    )
+    assert (later is not None and later.state == "stalled") == may_stall
 
 
 def test_observing_writes_nothing_and_a_process_keeps_its_session(recording, tmp_path):
