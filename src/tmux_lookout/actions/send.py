@@ -93,6 +93,7 @@ def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
     pane.paste(pieces)
     wanted = legible("".join(pieces))
     is_typed = any(_holds(_box(pane), wanted, raw=raw) for _ in polls(PATIENCE + len(pieces) / 50))
+    time.sleep(answering.paste_lasts)
     if not is_typed or answering.current_wait():
         raise LookoutError("the text was typed, but not sent: look at its pane")
     sent_at = time.time()

@@ -48,6 +48,8 @@ class Answering(Protocol):
     """False if its screen is the only sign that the pane's keys would reach it."""
     drops_keys_for: float
     """The seconds for which the program ignores keys after it has drawn a dialog."""
+    paste_lasts: float
+    """The seconds after a paste for which the program takes Enter as a part of it."""
     rows_for_lines: int
     """The least height of a pane in which its input box takes and shows several lines."""
 

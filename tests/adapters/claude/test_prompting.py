@@ -7,8 +7,8 @@ import pytest
 from tests.adapters.claude.drawing import COLUMNS, EDGE, file_change, permission
 from tmux_lookout.adapters.claude import details
 from tmux_lookout.adapters.claude.dialog import read_screen
-from tmux_lookout.adapters.claude.permission import unified_diff
 from tmux_lookout.adapters.claude.prompting import input_box, pastes_for
+from tmux_lookout.adapters.shared.diffs import unified_diff
 from tmux_lookout.model.record import Agent, Entry, State
 
 SELECT = "Select with numbers [1-2]. Then Enter to submit or Escape to cancel:"

@@ -10,9 +10,9 @@ from tmux_lookout.adapters.base import View
 from tmux_lookout.adapters.claude import details, fields, pending, pidfile, prompting
 from tmux_lookout.adapters.claude.conversation import Turn
 from tmux_lookout.adapters.claude.dialog import REVIEW, Screen, dialog_id, read_screen
-from tmux_lookout.adapters.claude.permission import unified_diff
 from tmux_lookout.adapters.claude.summary import COMMAND_TOOLS, WRITING_TOOLS
 from tmux_lookout.adapters.claude.transcript import Activity, Transcript
+from tmux_lookout.adapters.shared.diffs import unified_diff
 from tmux_lookout.model.answers import Option, Shown, ShownKind
 from tmux_lookout.model.call import Call
 from tmux_lookout.model.record import Entry, State
@@ -33,6 +33,7 @@ class ClaudeAnswering:
     """See `adapters.answering.Answering`."""
 
     drops_keys_for = 0.4
+    paste_lasts = 0.0
     rows_for_lines = 12
     prepare = staticmethod(fields.prepare)
     input_box = staticmethod(prompting.input_box)

@@ -1,12 +1,13 @@
 """Reads the call out of the parts of a permission dialog."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.claude.summary import describe
 from tmux_lookout.adapters.claude.wrapping import as_prose, mend, unwrap
+from tmux_lookout.adapters.shared.diffs import LINE_NUMBER
 from tmux_lookout.model.call import Call, ink
 from tmux_lookout.system.text import CUT
 
@@ -16,7 +17,6 @@ _SHOWN_CALL = re.compile(r'([A-Z][\w ]{0,40})\(("?)(.*)\2\)', re.DOTALL)
 _WITHHELD = "cannot be shown in full"
 _TIP = re.compile(r"^Tip: .*?(?:\bbelow\b|$) ?")
 _NO_DESCRIPTION = "Run shell command"
-_LINE_NUMBER = re.compile(r" *\d+")
 _LEFT_OUT = re.compile(r"… \[?\+\d+ (?:char|line)")
 # The most columns that a version leaves free beside a file's lines.
 _FILE_MARGIN = 3
@@ -58,35 +58,15 @@ def _file_call(title: str, heading: list[str], rows: list[str], note: str, colum
     cell = heading[path_ends:] if rows else []
     is_diff = title == "Overwrite file" or tool == "Edit" or as_prose(cell).startswith("Replace")
     change = "\n".join([*cell, *_file_lines(rows, columns, is_diff=is_diff), *filter(None, [note])])
-    has_lines = any(map(_LINE_NUMBER.match, rows))  # not yet, while the file is being read
+    has_lines = any(map(LINE_NUMBER.match, rows))  # not yet, while the file is being read
     is_cut = CUT in path or "show" in note or _LEFT_OUT.search(change)
     call = describe(tool, path, whole=bool(path) and has_lines and not is_cut)
     return replace(call, raw_change=change, has_signs=is_diff)
 
 
-def unified_diff(call: Call) -> str:
-    """The change as hunks. What the dialog says beside its lines follows a backslash."""
-    rows = call.raw_change.split("\n")
-    first = next(filter(None, map(_LINE_NUMBER.match, rows)), None)
-    digits = first.end() if first else 0
-    lines, ahead = [], 0
-    for is_numbered, group in groupby(rows, lambda row: row[:digits].strip().isdecimal()):
-        if not is_numbered:
-            lines += [f"\\ {row.strip()}" for row in group if row.strip(" .…")]
-            continue
-        hunk = [*group]
-        signed = [(not call.has_signs) * "+" + row[digits + 1 :] or " " for row in hunk]
-        old, new = (sum(line[0] != other for line in signed) for other in "+-")
-        # A removed line has its number in the old file, and any other in the new.
-        start = int(hunk[0][:digits]) + ahead * (signed[0][0] == "-")
-        lines += [f"@@ -{start - ahead - (not old)},{old} +{start - (not new)},{new} @@", *signed]
-        ahead += new - old
-    return "\n".join(lines)
-
-
 def _file_lines(rows: list[str], columns: int, *, is_diff: bool) -> list[str]:
     """Undoes the wrapping. A row that continues a line has no number, and in a diff repeats its sign."""
-    first = _LINE_NUMBER.match(rows[0]) if rows else None
+    first = LINE_NUMBER.match(rows[0]) if rows else None
     if first is None:
         return rows
     numbers = first.end()

@@ -17,6 +17,7 @@ class SessionAnswering(ABC):
 
     is_certain = True
     drops_keys_for = 0.0
+    paste_lasts = 0.0
     rows_for_lines = 12
 
     def __init__(self, session: ProcessSession, look: Callable[[], View]) -> None:
