@@ -21,6 +21,8 @@ class PastSession(Struct, frozen=True, kw_only=True):
     """The config folder as its environment named it. Two names of one folder may be two accounts."""
     flags: tuple[str, ...] | None = None
     """None if its command line could not be read."""
+    mode: str | None = None
+    """The permission mode that its record last gave."""
     prompted: bool
     pid: int
 

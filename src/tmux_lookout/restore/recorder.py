@@ -81,6 +81,7 @@ class Recorder:
             name=wording.name(agent),
             cwd=agent.cwd,
             config_dir=entry.config_dir,
+            mode=agent.mode,
             prompted=entry.prompted,
             pid=agent.pid,
             process=entry.process,
