@@ -42,6 +42,9 @@ class RecordedProcess(Process):
     def program(self):
         return self.facts.get("program")
 
+    def terminal(self):
+        return self.facts.get("terminal", "/dev/pts/1")
+
     def is_computing(self, now):
         return False
 

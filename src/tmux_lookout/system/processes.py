@@ -66,6 +66,9 @@ class Process:
         path = or_none(lambda: os.readlink(f"/proc/{self.pid}/fd/0")) or ""
         return path if path.startswith(("/dev/pts/", "/dev/tty")) else None
 
+    def open_files(self) -> list[str]:
+        return [each.path for each in or_none(self._handle.open_files) or ()]
+
     def environment(self) -> dict[str, str] | None:
         return or_none(self._handle.environ)
 
