@@ -24,8 +24,8 @@ def run():
 def measure(size):
     with Office(size) as office:
         office.start()
-        # Both are in the attached session, whose tabs tmux has to draw again.
-        boxed, plain = in_namespace(office), office.agents[12]
+        # They differ only in the namespace: each has a transcript, and a tab that tmux redraws.
+        boxed, plain = in_namespace(office), in_own_window(office)
         in_turn = samples(82, lambda number: office.wait_to_screen((plain, boxed)[number % 2]))
         usual, sandboxed = median(in_turn[::2]), median(in_turn[1::2])
         _, tty = office.tmux(*NEW_PANE, "stty raw; sleep 100000").split()
@@ -58,6 +58,17 @@ def in_namespace(office):
     agent = SimulatedAgent(office.config_dir, inner.pid, "boxed", "/w", pidDomain=domain)
     agent.path = agent.path.with_name("1.json")
     agent.write(pid=1)
+    return after_a_turn(office, agent)
+
+
+def in_own_window(office):
+    pid = int(office.tmux(*NEW_PANE, "sleep", "100000").split()[0])
+    return after_a_turn(office, SimulatedAgent(office.config_dir, pid, "plain", "/w"))
+
+
+def after_a_turn(office, agent):
+    agent.prompt("Begin.")
+    agent.reply("Done.")
     agent.set("idle")
-    office.record(inner.pid, name="boxed")
+    office.record(agent.pid, name=agent.fields["name"])
     return agent

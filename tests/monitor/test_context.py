@@ -15,7 +15,7 @@ def test_a_question_comes_first_and_the_label_has_branch_and_last_words(client, 
     assert "✓ asks" in (label := tmux.format("#{E:@lookout-label}", asking.pane))
     assert "b (fix/login) · Shall I push?" in label
     assert "fix/login  It took a while. All tests pass." in tmux.lookout("list").stdout
-    assert "No agents" in tmux.lookout("list", "--program", "other").stdout
+    assert "not one of claude" in tmux.lookout("list", "--program", "codx", check=False).stderr
     assert "fix/login" in tmux.lookout("list", "--program", "claude").stdout
 
 

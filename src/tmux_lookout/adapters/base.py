@@ -38,6 +38,8 @@ class View(NamedTuple):
     """Given only once the session has asked for it."""
     stall_after: float = inf
     """The quiet time after which the core will call it stalled."""
+    on_alternate_screen: bool = False
+    """Like the title, it is fresh when a session that wants titles has just ended."""
 
 
 class Terminal(NamedTuple):

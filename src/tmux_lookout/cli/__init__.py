@@ -71,7 +71,7 @@ class _Commands(click.Group):
 def lookout(context: click.Context, path: str | None, name: str | None) -> None:
     """See which coding agent waits, for what and since when.
 
-    With no command it is `list`, and takes --json, --state and --group.
+    With no command it is `list`, and takes the same options.
     """
     if context.invoked_subcommand is None:
         context.invoke(importlib.import_module(f"{__name__}.list").command)

@@ -8,3 +8,5 @@ PRESUMED_STOPPED_AFTER = 2 * KEEPALIVE
 """After this long with no sign of life, readers and the status line give a watcher up."""
 CLAIMED_WITHIN = 1.5
 """How long an agent in none of our panes is left for the watcher of its pane to claim."""
+YEAR_3000 = 32_503_680_000
+"""A later time in a file or from a host is an error, and one that `datetime` may not take."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from functools import partial
 from math import inf
 
@@ -31,9 +31,12 @@ class Folders:
 
     @property
     def due_in(self) -> float:
-        """Seconds until the progress that was put off may be read."""
-        next_batch = self._batches_paid_until - _BATCH_EVERY * _AT_ONCE
-        return next_batch - time.monotonic() if self._put_off else inf
+        """Seconds until there is something to take."""
+        return 0 if self._changed else self._next_batch_in if self._put_off else inf
+
+    @property
+    def _next_batch_in(self) -> float:
+        return self._batches_paid_until - _BATCH_EVERY * _AT_ONCE - time.monotonic()
 
     @property
     def needs_polling(self) -> bool:
@@ -60,29 +63,31 @@ class Folders:
 
     def take(self, is_in_turn: Callable[[int], bool]) -> list[Found]:
         """The sessions whose files have changed, except for progress that can wait."""
+        is_due = self._next_batch_in <= 0
+        files = self._changed.union(self._put_off if is_due else ())
+        self._changed.clear()
         found: list[Found] = []
-        while self._changed:
-            folder, path = file = self._changed.pop()
-            sessions = list(self._discovery.on_file(*file))
-            if path and self.watches.get(folder, Watch()).holds_progress:
-                self._put_off[file] = [each.session.pid for each in sessions]
+        is_batch = False
+        for folder, path in files:
+            self._put_off.pop((folder, path), None)
+            sessions = list(self._discovery.on_file(folder, path))
+            pids = [each.session.pid for each in sessions]
+            is_progress = path and self.watches.get(folder, Watch()).holds_progress
+            can_wait = bool(is_progress and all(map(is_in_turn, pids)))
+            if can_wait and not is_due:
+                self._put_off[folder, path] = pids
             else:
                 found += sessions
-        changed = {each.session.pid for each in found}  # their turns may have just ended
-        can_wait = {
-            file
-            for file, pids in self._put_off.items()
-            if all(is_in_turn(pid) and pid not in changed for pid in pids)
-        }
-        if can_wait and self.due_in <= 0:
+                is_batch |= can_wait
+        if is_batch:
             self._batches_paid_until = (
                 max(self._batches_paid_until, time.monotonic()) + _BATCH_EVERY
             )
-            can_wait.clear()
-        for file in self._put_off.keys() - can_wait:
-            del self._put_off[file]
-            found += self._discovery.on_file(*file)
         return found
+
+    def release(self, pids: Set[int]) -> None:
+        """Stops putting off the files of these agents, whose turns have ended."""
+        self._changed.update(f for f, of in self._put_off.items() if not pids.isdisjoint(of))
 
     def close(self) -> None:
         self._events.close()

@@ -221,6 +221,8 @@ class Monitor:
         if found := self._discovery.offer_unclaimed(self._tracker.claimed_panes):
             self._tracker.take(found, now)
             entries |= self._tracker.settle(now, self.presence())
+        if ended := {pid for pid in entries if not self._tracker.is_in_turn(pid)}:
+            self._folders.release(ended)
         for pid, entry in entries.items():
             self._entries.put((None, pid), entry)
             pane = self._tracker.pane_to_read(pid)

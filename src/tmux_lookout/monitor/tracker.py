@@ -232,7 +232,8 @@ class Tracker:
         facts, before = tracked.facts, tracked.observed
         is_alive = facts.died_at is None
         pane = self._pane_above(tracked)
-        view = View(is_alive, pane and pane.title, tracked.screen, self._timing.stall_after)
+        title, is_alternate = (pane.title, pane.on_alternate_screen) if pane else (None, False)
+        view = View(is_alive, title, tracked.screen, self._timing.stall_after, is_alternate)
         try:
             observed = tracked.session.observe(view, now)
         except Exception:  # a fault in an adapter must not cost the other agents their state

@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from tmux_lookout.model.record import Agent, Entry, Group, usual_group
+from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system.text import CUT
 
 _MAX_TEXT, _MAX_DIALOG_TEXT, _MAX_ITEMS = 1024, 16 * 1024, 20
-_YEAR_3000 = 32_503_680_000
 S = TypeVar("S", bound=msgspec.Struct)
 
 
@@ -29,7 +29,7 @@ def bounded(given: Any) -> Entry:
         and replace(dialog, complete=dialog.complete and len(dialog.text) < _MAX_DIALOG_TEXT),
     )
     entry = _understood(fields | {"agent": agent}, Entry)
-    return entry if 0 < (entry.began or 0) < _YEAR_3000 else replace(entry, began=None)
+    return entry if 0 < (entry.began or 0) < YEAR_3000 else replace(entry, began=None)
 
 
 def _understood(fields: dict[str, Any], kind: type[S]) -> S:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from tmux_lookout.system import pid_namespaces
+
 
 @functools.cache
 def private_id() -> bytes:
@@ -34,10 +36,7 @@ def identity() -> str:
 @functools.cache
 def pid_space() -> str:
     """The same wherever a pid and a start time mean the same process: one boot, one container."""
-    try:
-        namespace = os.readlink("/proc/self/ns/pid")
-    except OSError:  # as on macOS, where a start time is a date
-        namespace = ""
+    namespace = pid_namespaces.ours() or ""  # on macOS a start time is a date
     return _digest(_read("/proc/sys/kernel/random/boot_id"), namespace.encode())
 
 

@@ -20,6 +20,7 @@ class Pane(NamedTuple):
     """The one that its program gave it, even while ours is shown."""
     window_name: str
     """Like the title, it tends to change when another program takes over the pane."""
+    on_alternate_screen: bool = False
 
 
 class Client(NamedTuple):
@@ -63,7 +64,7 @@ OWN_TITLE = "#{?#{m/i:*title*,#{@lookout-show}},#{E:@lookout-own-title},#{pane_t
 _LIST_PANES = (
     *("list-panes", "-a", "-F"),
     _PANE + f"#{{{STANDS_FOR}}}\t"
-    "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t"
+    "#{pane_id}\t#{pane_pid}\t#{window_id}\t#{pane_width}\t#{pane_tty}\t#{pid}\t#{alternate_on}\t"
     f"#{{session_name}}:#{{window_index}}.#{{pane_index}}\t{OWN_TITLE}\t#{{window_name}}",
 )
 _LIST_CLIENTS = (
@@ -85,17 +86,19 @@ def read(server: Server) -> Layout:
     lines = _lines(server, _LIST_PANES, _LIST_OUTLINE, _LIST_CLIENTS)
     panes: dict[str, Pane] = {}
     stand_ins: dict[str, str] = {}
-    for stands_for, *row in (row.split("\t", 9) for row in _rows(lines, _PANE)):
+    for stands_for, *row in (row.split("\t", 10) for row in _rows(lines, _PANE)):
         # Grouped sessions and linked windows list a pane again.
-        if len(row) == 9 and row[0] not in panes:
-            pane, pid, window, columns, tty, parent, *names = row
-            panes[pane] = Pane(pane, int(pid or 0), window, int(columns), tty, int(parent), *names)
+        if len(row) == 10 and row[0] not in panes:
+            pane, pid, window, columns, tty, parent, alternate, target, title, name = row
+            where = (pane, int(pid or 0), window, int(columns), tty, int(parent), target)
+            panes[pane] = Pane(*where, title, name, alternate == "1")
             if stands_for:
                 stand_ins[stands_for] = row[0]
     for pane, stand_in in stand_ins.items():
         place = panes.pop(stand_in)
         if real := panes.get(pane):
-            panes[pane] = place._replace(id=pane, pid=real.pid, tty=real.tty, title=real.title)
+            moved = place._replace(id=pane, pid=real.pid, tty=real.tty, title=real.title)
+            panes[pane] = moved._replace(on_alternate_screen=real.on_alternate_screen)
     return Layout(panes, _clients(lines), "".join(_rows(lines, _OUTLINE)))
 
 

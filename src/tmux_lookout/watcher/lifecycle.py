@@ -54,7 +54,9 @@ def start(server: Server, *, despite_bad_options: bool = False) -> list[str]:
             _end_watcher(server)
             wiring.load(server)
             _launch(server)
-        return [*settings.problems, *wiring.wire(server, settings)]
+        unbound = wiring.wire(server, settings)  # while the watcher finds the agents
+        _wait_until_up(server)
+        return [*settings.problems, *unbound]
 
 
 def stop(server: Server) -> None:
@@ -86,6 +88,9 @@ def _launch(server: Server) -> None:
     names = {*_PASSED_ON, *(adapter.folder_variable for adapter in adapters.installed().values())}
     environment = {name: value for name, value in os.environ.items() if name in names}
     supervision.launch(server, (*_PYTHON, _MODULE, server.socket), environment)
+
+
+def _wait_until_up(server: Server) -> None:
     deadline = time.monotonic() + _STARTS_WITHIN
     for attempt in itertools.count(1):
         if client.running_build(server.socket):

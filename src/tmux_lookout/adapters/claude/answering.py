@@ -12,6 +12,7 @@ from tmux_lookout.adapters.claude.conversation import Turn
 from tmux_lookout.adapters.claude.dialog import REVIEW, Screen, dialog_id, read_screen
 from tmux_lookout.adapters.claude.summary import COMMAND_TOOLS, WRITING_TOOLS
 from tmux_lookout.adapters.claude.transcript import Activity, Transcript
+from tmux_lookout.adapters.claude.turn_end import STATUS_LAG
 from tmux_lookout.adapters.shared.diffs import unified_diff
 from tmux_lookout.model.answers import Option, Shown, ShownKind
 from tmux_lookout.model.call import Call
@@ -26,7 +27,6 @@ _ALLOW_ONCE = {
 }
 _CHAT = "Chat about this"
 _HIGHEST_DIGIT = 9
-_STATUS_LAG = 0.5
 
 
 class ClaudeAnswering:
@@ -55,9 +55,9 @@ class ClaudeAnswering:
             # The file stays busy beside a team or a subagent.
             main = activity.main
             # After a denial, the status is written just after the turn's end.
-            began = file.prompted_at or (file.status_at or 0) - _STATUS_LAG
+            began = file.prompted_at or (file.status_at or 0) - STATUS_LAG
             return main.turn is not Turn.OPEN and main.ended_at > began
-        return file.status in ("idle", "shell")
+        return file.status in pidfile.AT_PROMPT
 
     def has_gone_on(self, since: float) -> bool | None:
         activity = _activity(self._entry)

@@ -9,6 +9,7 @@ from tmux_lookout.adapters.claude.dialog import dialog_id
 from tmux_lookout.adapters.claude.evidence import Evidence
 from tmux_lookout.adapters.claude.failures import Failure
 from tmux_lookout.adapters.claude.history import MENU, START_UP, TRUST
+from tmux_lookout.adapters.claude.pidfile import AT_PROMPT
 from tmux_lookout.adapters.claude.summary import PLAN_TOOL, QUESTION_TOOL, SUBAGENT_TOOLS, describe
 from tmux_lookout.adapters.claude.teams import Team
 from tmux_lookout.adapters.claude.transcript import Activity, Subagent
@@ -133,7 +134,8 @@ def _is_cramped(evidence: Evidence) -> bool:
         is_cut_plan = screen.state is State.AWAITING_PLAN_APPROVAL and not screen.call.whole
         return screen.visible_end is not None or is_cut_plan
     # With the input box in sight, the dialog is only not drawn yet.
-    return evidence.appearance is not None and evidence.appearance.status not in ("busy", "idle")
+    shown = evidence.appearance
+    return shown is not None and shown.status not in ("busy", *AT_PROMPT)
 
 
 def _state_of_wait(waiting_for: str | None) -> State:

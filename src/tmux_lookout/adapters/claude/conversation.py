@@ -17,13 +17,13 @@ from tmux_lookout.adapters.claude.summary import describe_input, is_mcp
 from tmux_lookout.adapters.claude.timers import Timer, Timers
 from tmux_lookout.model.call import Call
 from tmux_lookout.model.last_words import KEPT_CHARS
+from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system.text import printable
 
 LOOP_LENGTH = 8
 _MAX_OPEN_CALLS = 64
 _MAX_TOOL_NAMES = 256
 _MAX_NAME_CHARS = 200
-_YEAR_3000 = 32_503_680_000
 _INTERRUPTION = "[Request interrupted by user"
 _LOCAL_COMMAND = ("<command-name>", "<local-command-", "<bash-")
 _TASK_ID = re.compile(r"<task-id>([^<]{1,200})</task-id>")
@@ -330,7 +330,7 @@ def _time_of(row: dict[str, Any]) -> float | None:
         seconds = datetime.fromisoformat(row["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError, OSError):
         return None
-    return seconds if 0 < seconds < _YEAR_3000 else None
+    return seconds if 0 < seconds < YEAR_3000 else None
 
 
 def _text_of(content: str | list[Any]) -> str:

@@ -3,7 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-_YEAR_3000 = 32_503_680_000
+from tmux_lookout.model.times import YEAR_3000
+
 _BY_ERROR = {
     "rate_limit": "rate_limit",
     "authentication_failed": "auth",
@@ -34,7 +35,7 @@ def from_row(row: dict[str, Any], words: str) -> Failure:
     error, status = str(row.get("error")), row.get("apiErrorStatus")
     reason = _BY_ERROR.get(error) or _reason(words, status if isinstance(status, int) else 0)
     match row.get("quotaLimits"):
-        case {"resetsAt": int() | float() as at} if reason == "rate_limit" and 0 < at < _YEAR_3000:
+        case {"resetsAt": int() | float() as at} if reason == "rate_limit" and 0 < at < YEAR_3000:
             return Failure(reason, at)
     return Failure("server" if (reason, error) == ("other", "server_error") else reason)
 

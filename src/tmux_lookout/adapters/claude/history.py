@@ -4,12 +4,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tmux_lookout.adapters.claude.pidfile import PidFile
+from tmux_lookout.adapters.claude.pidfile import AT_PROMPT, PidFile
 
 MENU = "dialog open"
 TRUST, START_UP = "trust", "start-up"
 """Our own words for the waits that come before there is a pid file."""
-_AT_PROMPT = ("idle", "shell")
 # A menu that follows the end of a turn this closely came by itself, as the usage limit's does.
 _FASTEST_USER = 0.5
 _STARTS_WITHIN = 15.0
@@ -54,20 +53,20 @@ class History(Struct, frozen=True, omit_defaults=True):
             return replace(latest, changed_at=now, session_at=now)
         # A whole turn can pass between two reads, and leave only the time of its prompt.
         missed_turn = (self.prompted_at or 0) < (file.prompted_at or 0) <= (file.status_at or 0)
-        missed_turn &= self.status in _AT_PROMPT and file.status != "busy"
+        missed_turn &= self.status in AT_PROMPT and file.status != "busy"
         if (file.status, file.waiting_for) == (self.status, self.waiting_for) and not missed_turn:
             return self
         was = "busy" if missed_turn else self.status
-        has_ended = was == "busy" and file.status in _AT_PROMPT
+        has_ended = was == "busy" and file.status in AT_PROMPT
         if has_ended:
             busy_at = file.prompted_at if missed_turn else self.busy_at
         just_finished = self.finished_at is not None and now - self.finished_at < _FASTEST_USER
-        own_menu = not just_finished if file.waiting_for == MENU and was in _AT_PROMPT else None
+        own_menu = not just_finished if file.waiting_for == MENU and was in AT_PROMPT else None
         is_young = now - (file.started_at or 0) < _STARTS_WITHIN
         finished_at = None
         if has_ended:
             finished_at = now
-        elif own_menu or (file.status in _AT_PROMPT and self.own_menu):
+        elif own_menu or (file.status in AT_PROMPT and self.own_menu):
             finished_at = self.finished_at
         return replace(
             latest,

@@ -15,15 +15,17 @@ import psutil
 from msgspec import Struct, field, structs
 
 from tmux_lookout.model.record import Kind
+from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system import machine, pid_namespaces, processes
 from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.processes import Process
 
+AT_PROMPT = ("idle", "shell")
+"""The statuses in which it takes a prompt."""
 MAX_BYTES = 1024 * 1024
 _MAX_FIELD_CHARS = 4096
 # Start times are rounded to the second, and so is the boot time that Linux derives them from.
 _ROUNDING = 2.0
-_YEAR_3000_MS = 32_503_680_000_000
 _FILE_NAME = re.compile(r"([1-9][0-9]{0,8})\.(?:json|[0-9a-f]{64}\.key)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -145,7 +147,7 @@ def _text(value: Any) -> str | None:
 
 
 def _seconds(value: Any) -> float | None:
-    return value / 1000 if type(value) in (int, float) and 0 < value < _YEAR_3000_MS else None
+    return value / 1000 if type(value) in (int, float) and 0 < value < YEAR_3000 * 1000 else None
 
 
 _READERS: dict[object, Callable[[Any], Any]] = {

@@ -84,7 +84,8 @@ class ClaudeResuming:
         if activity is None:
             raise LookoutError(f"its transcript is missing from {session.config_dir}")
         # A mode that Shift-Tab chose is written down only with the next turn, or at an orderly exit.
-        note = "it was parked" if jobs else "it was killed" if self.was_killed(session) else ""
+        note = "it was killed" if self.was_killed(session) else ""
+        note = "it was in the background" if jobs else note
         last_mode = flags.STRICTEST if note else activity.context.mode
         mode, words, doubts = flags.for_resume(session.flags, last_mode, session.cwd)
         environment = folders.env_words(session.config_dir)

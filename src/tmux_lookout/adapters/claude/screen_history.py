@@ -1,8 +1,7 @@
 """What only watching a pane can add to its present text."""
 
 from tmux_lookout.adapters.claude.appearance import Appearance
-
-_AT_PROMPT = ("idle", "shell")
+from tmux_lookout.adapters.claude.pidfile import AT_PROMPT
 
 
 class ScreenHistory:
@@ -15,8 +14,8 @@ class ScreenHistory:
         before = self._understood
         if not (shown and shown.status):
             return shown and (before or shown), False
-        was_at_prompt = before is not None and before.status in _AT_PROMPT
-        if was_at_prompt and shown.status not in _AT_PROMPT and not shown.is_command_menu:
+        was_at_prompt = before is not None and before.status in AT_PROMPT
+        if was_at_prompt and shown.status not in AT_PROMPT and not shown.is_command_menu:
             self._before_turn = before
         # An interrupted turn may leave the end of the one before in sight.
         if (start := self._before_turn) and (

@@ -29,6 +29,8 @@ class ClaudeSource(Source):
         self._histories = {pid: history.decode(memory) for pid, memory in memories.items()}
         self._began = time.time()
         self._sessions: dict[int, ClaudeSession] = {}
+        self._by_id: dict[str | None, list[ClaudeSession]] = {}
+        """Made again when it lacks an id, and emptied by whatever may change an agent's id."""
         self._config_dirs: dict[str, str] = {}
         """By the path of their `sessions` folder."""
         self._stamps: dict[str, dict[str, tuple[int, int, int]]] = {}
@@ -50,11 +52,12 @@ class ClaudeSource(Source):
     def on_file(self, folder: str, path: str | None) -> Iterable[Session]:
         if config_dir := self._config_dirs.get(folder):
             names = [os.path.basename(path)] if path else self._changed_names(config_dir)
+            self._by_id = {} if names else self._by_id
             return [session for name in names for session in self._read(config_dir, name)]
         if path is None:
             return list(self._sessions.values())
         match = _SESSION_IN_PATH.match(path, len(folder))
-        found = [s for s in self._sessions.values() if match and s.history.session_id == match[1]]
+        found = self._having(match[1]) if match else []
         for transcript in filter(None, (session.transcript for session in found)):
             transcript.search_again()
         return found or [s for s in self._sessions.values() if s.teammate and not s.transcript]
@@ -82,6 +85,7 @@ class ClaudeSource(Source):
     def forget(self, session: Session) -> None:
         if self._sessions.get(session.pid) is session:
             del self._sessions[session.pid]
+            self._by_id = {}
         self._in_panes = {pid: each for pid, each in self._in_panes.items() if each is not session}
 
     def check(self) -> Iterator[Finding]:
@@ -100,6 +104,13 @@ class ClaudeSource(Source):
                 yield Grade.NOTE, f"pid {session.pid} is read from its screen: {less}"
         for version in sorted({file.version for file in files if file.version}):
             yield versions.finding("Claude Code", version, TESTED)
+
+    def _having(self, session_id: str) -> list[ClaudeSession]:
+        if session_id not in self._by_id:
+            self._by_id = {}
+            for session in self._sessions.values():
+                self._by_id.setdefault(session.history.session_id, []).append(session)
+        return self._by_id.get(session_id, [])
 
     def _changed_names(self, config_dir: str) -> list[str]:
         """The files that have come, changed or gone since the last call, each .json first."""

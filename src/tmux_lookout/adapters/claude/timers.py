@@ -4,9 +4,10 @@ import contextlib
 from datetime import datetime
 from typing import Any, NamedTuple
 
-WAKE_TOOL, CREATE_TOOL, DELETE_TOOL = "ScheduleWakeup", "CronCreate", "CronDelete"
+from tmux_lookout.model.times import YEAR_3000
+
+WAKE_TOOL, DELETE_TOOL = "ScheduleWakeup", "CronDelete"
 _MAX_TIMERS = 64
-_YEAR_3000_MS = 32_503_680_000_000
 
 
 class Timer(NamedTuple):
@@ -42,7 +43,7 @@ class Timers:
             self._put(name, _next_tick(cron, at) * 1000, at, repeats=True)
 
     def _put(self, name: str, due_ms: float, at: float, *, repeats: bool = False) -> None:
-        if not 0 < due_ms < _YEAR_3000_MS:
+        if not 0 < due_ms < YEAR_3000 * 1000:
             self.pending.pop(name, None)
             self.stopped_at = at
         elif name in self.pending or len(self.pending) < _MAX_TIMERS:

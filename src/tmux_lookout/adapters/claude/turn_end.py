@@ -8,7 +8,7 @@ from tmux_lookout.model import last_words
 from tmux_lookout.model.record import State
 
 # The pid file can say `busy` only after a very short turn has ended.
-_STATUS_LAG = 0.5
+STATUS_LAG = 0.5
 # After a usage limit has reset, Claude Code waits for a random time: 106 s in one measurement.
 _RESUMES_WITHIN = 150.0
 _TICKS_WITHIN = 90.0
@@ -59,7 +59,7 @@ def finished_at(evidence: Evidence) -> float:
         is_denied = evidence.appearance and not evidence.appearance.has_finished
         return 0.0 if is_denied else history.finished_at or 0.0
     # An end from before these is that of an earlier turn: the latest never ran, or ran elsewhere.
-    began = (file.started_at, history.session_at, (history.busy_at or 0) - _STATUS_LAG)
+    began = (file.started_at, history.session_at, (history.busy_at or 0) - STATUS_LAG)
     is_latest = main.ended_at >= max(at or 0 for at in began)
     return main.ended_at if main.turn is Turn.FINISHED and is_latest else 0.0
 

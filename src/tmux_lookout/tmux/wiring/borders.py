@@ -21,11 +21,11 @@ def show(server: Server, windows: Collection[str]) -> None:
     server.run(*(set_variable(variables.BORDER + window[1:], None) for window in ours - existing))
     wanted = set(windows) if setting == "off" else set()
     changing = sorted((ours ^ wanted) & existing, key=lambda window: int(window[1:]))
-    for start in range(0, len(changing), _WINDOWS_PER_CALL):
-        batch = changing[start : start + _WINDOWS_PER_CALL]
-        values = server.ask(*(("show-options", "-wqv", "-t", window, _OPTION) for window in batch))
+    own = server.ask(*(("show-options", "-wqv", "-t", window, _OPTION) for window in changing))
+    values = list(zip(changing, own, strict=True))
+    for start in range(0, len(values), _WINDOWS_PER_CALL):
         edits: list[Command] = []
-        for window, value in zip(batch, values, strict=True):
+        for window, value in values[start : start + _WINDOWS_PER_CALL]:
             note = variables.BORDER + window[1:]
             if window in ours:
                 if value == ["top"]:
