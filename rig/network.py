@@ -9,12 +9,13 @@ import struct
 import sys
 
 _CLONE_NEWNET, _SIOCSIFFLAGS, _IFF_UP = 0x40000000, 0x8914, 1
+CAN_ISOLATE = sys.platform == "linux" and os.geteuid() == 0
 
 
 @contextlib.contextmanager
 def only_loopback():
     """For this thread and all that it starts. It takes root on Linux, and does nothing otherwise."""
-    if sys.platform != "linux" or os.geteuid():
+    if not CAN_ISOLATE:
         yield
         return
     libc = ctypes.CDLL(None, use_errno=True)

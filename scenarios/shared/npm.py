@@ -1,5 +1,6 @@
 """Installs the programs that the scenarios run, each version in a folder of its own."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -22,6 +23,15 @@ def install(program, package, version):
             _npm("install", "--prefix", folder, "--no-audit", "--no-fund", f"{package}@{version}")
             (folder / "installed").touch()
     return folder / "node_modules" / ".bin" / program
+
+
+def resolve(package, wanted):
+    """The version that a tag such as `latest`, or a version, names. Raises LookupError for a range."""
+    found = json.loads(_npm("view", "--json", f"{package}@{wanted}", "version") or "[]")
+    found = [found] if isinstance(found, str) else found
+    if len(found) != 1:
+        raise LookupError(wanted)
+    return found[0]
 
 
 def _npm(*arguments):

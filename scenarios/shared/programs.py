@@ -11,8 +11,10 @@ def stage_class(program):
     return importlib.import_module(f"scenarios.{program}.driver").Stage
 
 
+def variable(program):
+    """The environment variable that names versions to run in place of the tested ones."""
+    return f"LOOKOUT_TEST_{program.upper()}"
+
+
 def versions(program):
-    """Those in LOOKOUT_TEST_<PROGRAM>, or else the tested ones."""
-    return (
-        os.environ.get(f"LOOKOUT_TEST_{program.upper()}", "").split() or stage_class(program).tested
-    )
+    return os.environ.get(variable(program), "").split() or stage_class(program).tested

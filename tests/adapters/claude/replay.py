@@ -1,4 +1,4 @@
-"""Lays out what the real Claude Code wrote. `scenarios/claude/run.sh --record` records more."""
+"""Lays out what the real Claude Code wrote. `scripts/scenarios --record claude` records more."""
 
 import json
 import os
