@@ -29,6 +29,9 @@ _TOOLS = """awk basename bash cat chmod cut dirname echo env false find fish git
 class Sandbox:
     """`beside` makes a second tmux server for the same user."""
 
+    forker = None
+    """If set, it runs `lookout` where it can. Scenarios and benchmarks start the real command."""
+
     def __init__(self, beside=None):
         # Short, because it holds sockets.
         self.root = Path(tempfile.mkdtemp(prefix="lk", dir="/tmp")).resolve()
@@ -77,8 +80,7 @@ class Sandbox:
             **({} if "input" in options else {"stdin": subprocess.DEVNULL}),
             **options,
         )
-        assert not check or done.returncode == 0, f"{command}: {done.stderr}{done.stdout}"
-        return done
+        return _checked(done, check)
 
     def spawn(self, *command, env=None, **options):
         """A process outside tmux that ends with the sandbox."""
@@ -143,8 +145,11 @@ class Sandbox:
         rows = self.tmux("list-clients", "-F", "#{client_tty} #{pane_id}").splitlines()
         return dict(row.split(" ") for row in rows).get(client.tty)
 
-    def lookout(self, *arguments, **options):
-        return self.run(LOOKOUT, *arguments, **options)
+    def lookout(self, *arguments, check=True, env=None, timeout=60, **options):
+        words, whole_env = list(map(str, arguments)), self.env | (env or {})
+        if options or not (self.forker and self.forker.can_run(words, whole_env)):
+            return self.run(LOOKOUT, *words, check=check, env=env, timeout=timeout, **options)
+        return _checked(self.forker.run(words, whole_env, self.home, timeout), check)
 
     def records(self):
         return json.loads(self.lookout("list", "--json").stdout)
@@ -205,3 +210,8 @@ class Sandbox:
         for terminal in self._terminals:
             terminal.close()
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+def _checked(done, check):
+    assert not check or done.returncode == 0, f"{done.args}: {done.stderr}{done.stdout}"
+    return done

@@ -1,14 +1,27 @@
+import contextlib
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rig import Sandbox
+from rig.forking import Forker
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def forker():
+    with contextlib.closing(Forker()) as started:
+        yield started
+
+
+@pytest.fixture(autouse=True)
+def _quick_commands(forker, monkeypatch):
+    monkeypatch.setattr(Sandbox, "forker", forker)
 
 
 @pytest.fixture

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def forker():
+    """None, so that these tests start the installed command."""
