@@ -69,6 +69,11 @@ class Process:
     def open_files(self) -> list[str]:
         return [each.path for each in or_none(self._handle.open_files) or ()]
 
+    def position_in(self, path: str) -> int:
+        """How far it has read or written in that open file. 0 if unknown, as it is outside Linux."""
+        files = or_none(self._handle.open_files) or ()
+        return max((getattr(each, "position", 0) for each in files if each.path == path), default=0)
+
     def environment(self) -> dict[str, str] | None:
         return or_none(self._handle.environ)
 
