@@ -1,15 +1,22 @@
 """Runs the real opencode."""
 
+import contextlib
 import json
+import sqlite3
 from pathlib import Path
 
 from scenarios.shared import pane, stage
 from scenarios.shared.fake_api import KEY
 from scenarios.shared.steps import call
+from tmux_lookout.adapters.opencode.adapter import ADAPTER
+
+DATA = ".local/share/opencode"
+_LINES_READ = ("creating instance", "message=loop", "message=asking")
+_LAST_MESSAGES = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 2"
 
 
 class Opencode(pane.Pane):
-    recorded_files = (".local/share/opencode/log/opencode.log",)
+    recorded_files = (f"{DATA}/log/opencode.log",)
 
     def is_agent(self, process):
         return Path(process.exe()).stem == "opencode"
@@ -22,11 +29,37 @@ class Opencode(pane.Pane):
         self.shows("again to interrupt")
         self.keys("Escape")
 
+    def quit(self):
+        self.keys("C-d")
+        return self.exited()
+
+    def without_bulk(self, path):
+        lines = path.read_text().splitlines(keepends=True)
+        lines = [line for line in lines if any(words in line for words in _LINES_READ)]
+        return "".join(line for line in lines[:-6] if _LINES_READ[0] in line) + "".join(lines[-6:])
+
+    def evidence(self):
+        """With the latest rows of each session, in the form that the tests' replay.py takes."""
+        with contextlib.closing(self._database()) as database:
+            database.row_factory = sqlite3.Row
+            rows = []
+            columns = "id, parent_id, title, directory, version, time_created"
+            for session in database.execute(f"SELECT {columns} FROM session").fetchall():
+                rows.append({"table": "session", **session})
+                for table, column in (("message", "id"), ("part", "message_id")):
+                    query = f"SELECT * FROM {table} WHERE {column} IN ({_LAST_MESSAGES})"
+                    for row in database.execute(query, (session["id"],)):
+                        rows.append({"table": table, **row, "data": json.loads(row["data"])})
+        return super().evidence() | {"rows.jsonl": "\n".join(map(json.dumps, rows))}
+
+    def _database(self):
+        return sqlite3.connect(f"file:{self.box.home / DATA}/opencode.db?mode=ro", uri=True)
+
 
 class Stage(stage.Stage):
     program = "opencode"
     package = "opencode-ai"
-    tested = ("1.19.5",)
+    tested = ADAPTER.tested
     pane_class = Opencode
     command_tool = "bash"
 
