@@ -187,7 +187,7 @@ def test_two_in_one_folder_a_kill_and_a_resume(stage, witness):
 
     os.mkfifo(gate := stage.folder("api") / "gate")
     resumed.play(stage.command("cat gate"))
-    witness.sees(resumed, "executing_tool", tool_args_summary="cat gate", keep="auto")
+    witness.sees(resumed, "executing_tool", tool="bash", tool_args_summary="cat gate", keep="auto")
     gate.write_text("open\n")
     witness.sees(resumed, "idle_repl", group="done")
 

@@ -95,8 +95,9 @@ class OpencodeSession(ProcessSession):
         )
 
     def was_killed(self, view: View) -> bool:
-        """An orderly exit clears the title, and leaves no other trace."""
-        return self._link.has_started and link.is_its_title(view.title)
+        """An orderly exit clears the title and leaves the alternate screen. No file tells of it."""
+        is_left_as_it_was = link.is_its_title(view.title) or view.on_alternate_screen
+        return self._link.has_started and bool(view.title) and is_left_as_it_was
 
     def last_message(self) -> str:
         return self._turn.words
