@@ -95,7 +95,7 @@ class ProcessSession(ABC):
         return (self.memory.process, self.memory.since) if _is_wait(self.memory.state) else None
 
     def observe(self, view: View, now: float) -> Observation | None:
-        if not view.is_alive:
+        if self._is_dead or not view.is_alive:
             if not self._is_dead and not (self.observed and self.was_killed(view)):
                 self.observed = None
             self._is_dead = True
