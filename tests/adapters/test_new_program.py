@@ -68,3 +68,26 @@ def test_a_program_is_found_by_its_title_with_and_without_a_watcher(toys):
     toys.expect("#{m:*second*,#{E:@lookout-label}}", "1", pane)
     toys.lookout("stop")
     toys.record(pid, program="toy", name="second", state="generating")
+
+
+def test_each_title_is_news_but_for_the_frames_of_an_animation(toys):
+    pane, pid, _ = new_toy(toys, "--toy")
+    toys.lookout("start")
+    events, tty = toys.events(), Path(toys.format("#{pane_tty}", pane))
+
+    def retitle(*names):
+        tty.write_text("".join(f"\x1b]2;toy: {name}\a" for name in names))
+        toys.expect("#{pane_title}", f"toy: {names[-1]}", pane)
+
+    def names():
+        return [event["name"] for event in events if event.get("pid") == pid]
+
+    for name in ("#{pid} ## #[bold]", "$HOME ; 'a' \"b\" %Y é.", "frame 1"):
+        retitle(name)
+        until(lambda name=name: names()[-1] == name)
+    toys.expect("#{E:##{LOOKOUT_SAME_TITLES_#{pane_id}#}}", ">toy: frame ?", pane)
+    for number in range(2, 10):
+        retitle(f"frame {number}")
+    retitle("one", "two", "last")
+    until(lambda: names()[-1] == "last")
+    assert sum(name.startswith("frame") for name in names()) < 4  # a full pass may read one

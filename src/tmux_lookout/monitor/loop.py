@@ -72,6 +72,8 @@ class Monitor:
 
     def take_title_changes(self) -> dict[str, Titles | None]:
         """By pane, which of its titles are news from now on. None if none are."""
+        if self._tracker.titles.has_newcomer:  # its title may change before tmux is told
+            self.post(self.read_layout)
         return self._tracker.titles.take_changes()
 
     def presence(self) -> Mapping[str, Presence]:
@@ -149,6 +151,21 @@ class Monitor:
             self._check(inside)
             self._tracker.refresh(inside)
             self._take(self._discovery.scan_processes(new.panes, again=changed))
+
+    def take_title(self, pane_id: str, title: str, known: Layout) -> None:
+        """Takes a title that is newer than the layout `known`."""
+        pane = self.layout.panes.get(pane_id)
+        if pane is None or pane != known.panes.get(pane_id):  # we may have read a still newer one
+            self.read_layout()
+        elif pane.title != title:
+            panes = {**self.layout.panes, pane_id: pane._replace(title=title)}
+            self.layout = self.layout._replace(panes=panes)
+            self._tracker.set_title(panes, pane_id)
+            self.post(partial(self._look_for_processes, pane_id))  # once the news is shown
+
+    def _look_for_processes(self, pane_id: str) -> None:
+        panes = self.layout.panes
+        self._take(self._discovery.scan_processes(panes, again={pane_id} & panes.keys()))
 
     def catch_up(self) -> None:
         """Reads all that gives no event, for somebody who asks for the truth right now."""

@@ -134,6 +134,11 @@ class Tracker:
         self._panes, self._must_place = panes, True
         self._by_pid = {pane.pid: pane for pane in panes.values()}
 
+    def set_title(self, panes: Mapping[str, Pane], changed: str) -> None:
+        """Like `set_panes`, where only that pane's title differs."""
+        self._panes, self._by_pid[panes[changed].pid] = panes, panes[changed]
+        self._stale.update(self.titles.wanted_by(changed))
+
     def set_screens(self, screens: Mapping[int, Screen | None]) -> None:
         for pid in screens.keys() & self._agents.keys():
             self._agents[pid].screen = screens[pid]

@@ -18,6 +18,7 @@ MEMORY = "LOOKOUT_MEMORY_"  # for each agent: what was seen, snoozed or alerted
 
 # Between tmux's hooks and the watcher.
 NEWS = "LOOKOUT_NEWS"  # the changes and requests that the watcher has yet to read
+NEW_TITLE = "LOOKOUT_NEW_TITLE"  # a pane and its title, if that is the only title yet to be read
 FIRST_TITLES = "LOOKOUT_FIRST_TITLES"  # matches the title of a pane whose agent is starting
 SAME_TITLES = (
     "LOOKOUT_SAME_TITLES_"  # set if a pane's titles are news; followed by its id, with the %

@@ -20,6 +20,7 @@ from tmux_lookout.outputs.state_files import StateFiles
 from tmux_lookout.remote.fleet import Fleet
 from tmux_lookout.restore.recorder import Recorder
 from tmux_lookout.tmux import options
+from tmux_lookout.tmux.layout import Layout
 from tmux_lookout.tmux.options import Settings
 from tmux_lookout.tmux.server import Server, TmuxError
 from tmux_lookout.tmux.variables import FIRST_TITLES, LOST, SAME_TITLES, SINCE
@@ -142,25 +143,32 @@ class Watcher:
     def _listen_to_tmux(self) -> None:
         handled = threading.Event()
         while self._running:
+            known = self._monitor.layout
             try:
                 news = hooks.wait_for_news(self._server)
             except TmuxError:
                 self._post(self._monitor.read_layout)  # which ends the watcher if tmux has ended
                 time.sleep(0.2)
                 continue
-            if not news:  # a server with no sessions left wakes us, and exits once we are gone
+            if (
+                not news.words
+            ):  # a server with no sessions left wakes us, and exits once we are gone
                 time.sleep(0.02)
                 continue
             # News that comes meanwhile waits in tmux, so much of it cannot overload the loop.
             handled.clear()
-            self._post(self._take_news, news, handled)
+            self._post(self._take_news, news, known, handled)
             handled.wait()
 
-    def _take_news(self, news: list[str], handled: threading.Event) -> None:
+    def _take_news(self, told: hooks.News, known: Layout, handled: threading.Event) -> None:
+        """`known` is the layout from before the news."""
+        news = told.words
         if hooks.CONFIG in news:
             self._sync.rewire()
         if hooks.LAYOUT in news or hooks.CLIENTS in news:
             self._monitor.read_layout(if_changed=hooks.LAYOUT not in news)
+        if told.title and hooks.LAYOUT not in news:
+            self._monitor.take_title(*told.title, known)
         handled.set()
         clients = {str(client.pid): client for client in self._monitor.layout.clients}
         for request, _, pid in (word.partition("/") for word in news):

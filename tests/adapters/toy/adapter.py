@@ -34,6 +34,7 @@ class ToySession:
             name=(view.title or "").partition("toy: ")[2] or "toy",
             wants_screen=True,
             wants_titles=True,
+            same_titles="toy: frame ?" if (view.title or "").startswith("toy: frame ") else None,
             is_in_turn=line == "thinking",
         )
 

@@ -1,11 +1,13 @@
 """Has tmux tell the watcher of changes: a word in LOOKOUT_NEWS, then a signal."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from tmux_lookout.tmux.layout import OWN_TITLE
 from tmux_lookout.tmux.server import Server, set_variable
-from tmux_lookout.tmux.variables import FIRST_TITLES, NEWS, SAME_TITLES, ZOOMED
+from tmux_lookout.tmux.variables import FIRST_TITLES, NEW_TITLE, NEWS, SAME_TITLES, ZOOMED
 
-LAYOUT, CLIENTS, CONFIG = "layout", "clients", "config"
+LAYOUT, CLIENTS, CONFIG, _TITLE = "layout", "clients", "config", "title"
 # An index of our own leaves the user's hooks alone.
 _INDEX = 1007
 
@@ -24,10 +26,19 @@ def _each(hooks: str, word: str) -> dict[str, str]:
 # Titles change all the time, some ten times a second, so the cheapest test comes first.
 _SAME_TITLES = f"#{{E:##{{{SAME_TITLES}#{{pane_id}}#}}}}"
 _IS_SAME_TITLE = f"#{{m:{_SAME_TITLES},>#{{pane_title}}}}"
-# We care when one tells of an agent, or when ours is overwritten.
+# One title is handed over, which saves listing the panes. A second before that is read is not.
+_TELL_TITLE = (
+    f'if -F "#{{{NEW_TITLE}}}" {{ {_tell(LAYOUT)} }} '
+    f'{{ setenv -ghF {NEW_TITLE} "#{{pane_id}} {OWN_TITLE}." ; {_tell(_TITLE)} }}'
+)
+# In other panes we care when a title tells of an agent's start, or when ours is overwritten.
 _TITLE_MATTERS = (
-    f"#{{?{_SAME_TITLES},1,#{{?#{{E:@lookout-state}},#{{m/i:*title*,#{{@lookout-show}}}},"
-    f"#{{?{FIRST_TITLES},#{{m/r:#{{{FIRST_TITLES}}},#{{pane_title}}}},0}}}}}}"
+    "#{?#{E:@lookout-state},#{m/i:*title*,#{@lookout-show}},"
+    f"#{{?{FIRST_TITLES},#{{m/r:#{{{FIRST_TITLES}}},#{{pane_title}}}},0}}}}"
+)
+_ON_TITLE = (
+    f'if -F "{_IS_SAME_TITLE}" "" {{ if -F "{_SAME_TITLES}" {{ {_TELL_TITLE} }} '
+    f'{{ if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }} }} }}'
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
@@ -48,7 +59,7 @@ _WINDOW_HOOKS = {
     **_each("pane-died pane-exited window-renamed", LAYOUT),
     "window-layout-changed": f"{_tell(LAYOUT)} ; {_FORGET_ZOOM}",
     **_each("pane-focus-in window-pane-changed", CLIENTS),
-    "pane-title-changed": f'if -F "#{{?{_IS_SAME_TITLE},,{_TITLE_MATTERS}}}" {{ {_tell(LAYOUT)} }}',
+    "pane-title-changed": _ON_TITLE,
 }
 
 
@@ -97,14 +108,23 @@ def _names(lines: list[str]) -> set[str]:
     return indexed | {name.partition("[")[0] for name in indexed}
 
 
-def wait_for_news(server: Server) -> list[str]:
+class News(NamedTuple):
+    words: list[str]
+    title: tuple[str, str] | None
+    """A pane and its new title."""
+
+
+def wait_for_news(server: Server) -> News:
     """Blocks until a hook or a key has left word. Signals alone could cancel each other out."""
     lines = server.run(
         ("if", "-F", f"#{{{NEWS}}}", "", "wait-for lookout"),
-        ("display-message", "-p", f"#{{{NEWS}}}"),
+        ("display-message", "-p", f"#{{{NEWS}}}\t#{{{NEW_TITLE}}}"),
         set_variable(NEWS, None),
+        set_variable(NEW_TITLE, None),
     )
-    return " ".join(lines).split()
+    words, _, titled = " ".join(lines).partition("\t")
+    pane, _, title = titled[:-1].partition(" ")  # a dot keeps the title's last spaces
+    return News(words.split(), (pane, title) if pane else None)
 
 
 def end_waiting(server: Server) -> None:
