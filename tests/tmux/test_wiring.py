@@ -124,10 +124,14 @@ set -g window-status-current-format '#[fg=#f9e2af] #I #W '
 
 def test_a_late_theme_and_a_reload(client, tmux):
     tmux.agent("api", "waiting")
-    (tmux.root / "theme.conf").write_text(THEME)
-    for _ in range(2):
+    for word in (
+        "themed",
+        "edited",
+    ):  # or the line from before the reload would pass for the new one
+        (tmux.root / "theme.conf").write_text(THEME.replace("themed", word))
         tmux.tmux("source-file", tmux.root / "theme.conf")
-        client.until(lambda: "1 agent ◆" in client.status and "<1m   themed -" in client.status)
+        parts = ("1 agent ◆", f"<1m   {word} -")
+        client.until(lambda parts=parts: all(map(client.status.__contains__, parts)))
         assert client.status.count("◆ 1 waiting  api") == 1
     tmux.lookout("stop")
     assert tmux.format("#{status-right-length}") == "20"
