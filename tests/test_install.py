@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from rig import Sandbox, until
-from rig.needs import missing
+from rig.needs import IN_CI, missing
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ".gitignore LICENSE README.md lookout.tmux pyproject.toml scripts src tmux".split()
@@ -45,6 +45,8 @@ def commands_with(words, page="docs/install.md"):
 
 @pytest.fixture(scope="module")
 def downloads(tmp_path_factory):
+    if not (IN_CI or os.environ.get("LOOKOUT_TEST_INSTALLERS")):
+        pytest.skip("it downloads packages: set LOOKOUT_TEST_INSTALLERS=1")
     return DOWNLOAD_SETTINGS | {"PIP_CACHE_DIR": str(tmp_path_factory.mktemp("pip"))}
 
 

@@ -1,8 +1,7 @@
-import os
-
 import pytest
 
 from rig import Sandbox
+from rig.needs import missing
 from rig.sshd import SSH, SSHD, Sshd
 
 
@@ -10,8 +9,7 @@ from rig.sshd import SSH, SSHD, Sshd
 def openssh():
     """Wider in scope than `box`, which clears the environment."""
     if not (SSHD and SSH):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("sshd or ssh is missing: install openssh-server and openssh-client")
+        missing("sshd or ssh")
 
 
 @pytest.fixture
