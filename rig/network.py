@@ -4,12 +4,25 @@ import contextlib
 import ctypes
 import fcntl
 import os
+import re
 import socket
 import struct
 import sys
+from pathlib import Path
 
 _CLONE_NEWNET, _SIOCSIFFLAGS, _IFF_UP = 0x40000000, 0x8914, 1
-CAN_ISOLATE = sys.platform == "linux" and os.geteuid() == 0
+_CAP_SYS_ADMIN = 1 << 21
+
+
+def _can_isolate():
+    """Root in a container often cannot."""
+    if sys.platform != "linux":
+        return False
+    capabilities = re.search(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())[1]
+    return os.geteuid() == 0 and bool(int(capabilities, 16) & _CAP_SYS_ADMIN)
+
+
+CAN_ISOLATE = _can_isolate()
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from rig import Sandbox, until
-from rig.needs import IN_CI, missing
+from rig.needs import IN_CI, needs
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ".gitignore LICENSE README.md lookout.tmux pyproject.toml scripts src tmux".split()
@@ -53,6 +53,7 @@ def downloads(tmp_path_factory):
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree, committed to a repository of its own."""
+    needs("git")
     folder = tmp_path_factory.mktemp("git") / "tmux-lookout"
     folder.mkdir()
     for name in SHIPPED:
@@ -181,7 +182,7 @@ def test_the_readmes_commands_for_the_shell(client, tmux):
 
 
 def test_the_alert_command_of_the_docs(box):
-    (box.bin / "jq").symlink_to(shutil.which("jq", path=os.defpath) or missing("jq"))
+    (box.bin / "jq").symlink_to(needs("jq"))
     box.serve(commands_with("@lookout-alert-command", "docs/alerts.md"))
     box.run("sh", "-c", in_docs("lookout doctor --test-alert"))
     assert (box.home / "needs-me.txt").read_text() == "lookout test\n"

@@ -1,10 +1,11 @@
 """What a record tells beside the state, and marking it."""
 
 from rig import until
+from rig.needs import needs
 
 
 def test_a_question_comes_first_and_the_label_has_branch_and_last_words(client, tmux):
-    tmux.run("git", "init", "-b", "fix/login", "shop")
+    tmux.run(needs("git"), "init", "-b", "fix/login", "shop")
     plain, asking = (tmux.agent(name, "busy", cwd=str(tmux.home / "shop")) for name in "ab")
     for agent, words in ((plain, "It took a while.\n\nAll tests pass."), (asking, "Shall I push?")):
         agent.prompt("Go")

@@ -1,7 +1,6 @@
 import contextlib
 import json
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import psutil
 import pytest
 
 from rig import until
-from rig.needs import missing
+from rig.needs import needs
 
 # Keeps the files that Claude Code would, and notes how it was started.
 CLAUDE = """
@@ -148,7 +147,7 @@ def tool():
 
     def found(line):
         program, *arguments = shlex.split(line)
-        return [shutil.which(program, path="/usr/bin:/usr/sbin") or missing(program), *arguments]
+        return [needs(program), *arguments]
 
     return found
 

@@ -9,9 +9,9 @@ import sys
 import pytest
 
 from rig import until
+from rig.needs import as_root
 from tmux_lookout.restore.recorder import CLOSED_AFTER
 
-as_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can confine a process so")
 KEY = "made-up-key-1234"
 
 

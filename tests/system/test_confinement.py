@@ -1,16 +1,16 @@
 """The kinds of confinement that an agent in tests/restore could not run under."""
 
 import os
-import shutil
 import sys
 
 import psutil
 import pytest
 
 from rig import until
+from rig.needs import as_root, needs
 from tmux_lookout.system import confinement
 
-pytestmark = pytest.mark.skipif(not psutil.LINUX or os.getuid() != 0, reason="needs root on Linux")
+pytestmark = as_root
 
 # One instruction, which allows every system call.
 SECCOMP = """
@@ -40,9 +40,7 @@ def test_what_a_process_has_done_to_itself_is_seen(box, code, found):
 
 
 def test_a_pid_namespace_is_seen_and_so_is_the_wrapper_that_stays(box):
-    wrapper = box.spawn(
-        shutil.which("unshare", path=os.defpath), "-pf", "--kill-child", "sleep", 600
-    )
+    wrapper = box.spawn(needs("unshare"), "-pf", "--kill-child", "sleep", 600)
     (child,) = until(psutil.Process(wrapper.pid).children)
     assert confinement.own_confinement(child.pid, os.getpid()) == ["pid namespace"]
     assert {"under unshare", "with its own pid namespace"} <= confinement.limits(

@@ -1,9 +1,10 @@
+from rig.needs import needs
 from tmux_lookout.system.repository import branch_of, checkout_of
 
 
 def test_worktrees_share_the_name_of_their_repository(box):
     def git(*words):
-        box.run("git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words)
+        box.run(needs("git"), "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words)
 
     def origin(folder):
         checkout = checkout_of(str(box.home / folder))

@@ -1,13 +1,13 @@
 """What goes to tmux and comes back stays as it is, and our variables are all listed."""
 
+import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from rig import until
-from rig.needs import missing
+from rig.needs import missing, needs
 from tmux_lookout.model.finding import Grade
 from tmux_lookout.tmux import layout, options, panes, variables
 from tmux_lookout.tmux.server import Server
@@ -79,11 +79,13 @@ def test_a_key_is_sent_only_where_it_would_arrive(tmux):
 @pytest.mark.parametrize("locale", ["en_US.ISO-8859-1", "ja_JP.EUC-JP", "C"])
 def test_any_locale(box, locale):
     if locale != "C":
-        if not (localedef := shutil.which("localedef", path="/usr/bin")):
-            missing("localedef")
+        if not os.path.isdir("/usr/share/i18n/charmaps"):
+            missing("the locales package")
         language, charset = locale.split(".")
         folder = box.root / locale
-        box.run(localedef, "-i", language, "-f", charset, folder, env={"PATH": "/usr/bin:/bin"})
+        box.run(
+            needs("localedef"), "-i", language, "-f", charset, folder, env={"PATH": "/usr/bin:/bin"}
+        )
     box.serve("set -g @lookout-icon-waiting ♠\nset -g status-right 'é→'")
     client = box.attach()
     agent = box.agent("né→長", "waiting")

@@ -16,7 +16,7 @@ import pytest
 
 import tmux_lookout
 from rig import until
-from rig.needs import missing
+from rig.needs import missing, needs
 from rig.sandbox import LOOKOUT
 
 SPLIT = ("split-window", "-d", "-t", "%0")
@@ -245,7 +245,7 @@ def test_without_inotify(tmux, system, monkeypatch):
 
 
 def lstart(pid):
-    command = ["ps", "-o", "lstart=", "-p", str(pid)]
+    command = [needs("ps"), "-o", "lstart=", "-p", str(pid)]
     return subprocess.check_output(command, env={"TZ": "UTC", "LC_ALL": "C"}, text=True).strip()
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 import subprocess
 import threading
 import time
@@ -13,7 +12,7 @@ import psutil
 import pytest
 
 from rig import Sandbox, until
-from rig.needs import missing
+from rig.needs import needs
 from tmux_lookout.system.processes import live
 
 CONF = """
@@ -197,7 +196,7 @@ def desktop(box):
     """A real notification service on a private bus. Gives the notifications that it has had."""
     programs = ["dbus-daemon", "dbus-send", "busctl", "Xvfb", "dunst", "dunstctl", "notify-send"]
     for program in programs:
-        (box.bin / program).symlink_to(shutil.which(program, path=os.defpath) or missing(program))
+        (box.bin / program).symlink_to(needs(program))
     address = box.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={box.root}/bus"
     quiet = {"stderr": subprocess.DEVNULL}
     box.spawn("dbus-daemon", "--session", "--nofork", f"--address={address}", **quiet)
