@@ -70,7 +70,13 @@ class Database:
                 if header != self._header:
                     self._header, self._answers = header, {}
                 yield
-            except (OSError, sqlite3.Error, msgspec.DecodeError, RecursionError) as error:
+            except (
+                OSError,
+                sqlite3.Error,
+                msgspec.DecodeError,
+                TypeError,
+                RecursionError,
+            ) as error:
                 raise Unreadable from error
             finally:
                 self._connection = None

@@ -46,8 +46,10 @@ class TurnStates:
         if wait := self._wait(turn, asked_at, page):
             return wait
         working = Status(State.GENERATING, turn.since, progress_at=turn.progress_at)
-        if turn.calls:
-            call, since = calls.describe(turn.calls[0].part), turn.calls[0].began_at
+        for each in turn.calls:
+            if each.part.tool == "bash" and each in turn.asking:  # it has not started
+                continue
+            call, since = calls.describe(each.part), each.began_at
             return replace(working, state=State.EXECUTING_TOOL, since=since, call=call)
         if turn.phase is Phase.BETWEEN_STEPS and not self.is_overdue(turn, now):
             return replace(working, changes_at=turn.since + _NEXT_STEP_WITHIN)

@@ -15,6 +15,7 @@ from tmux_lookout.model.call import legible, make_call
 
 FIELD = "Type your own answer"
 _HINTS = re.compile(r"(?:⇆|↑↓) .*\benter\b.*")
+_TABS = re.compile(r"( .* Confirm(?:\n.+)*)\n\n+")
 _CHOICE = re.compile(r"(\d+)\. (?:\[([ ✓])\] )?(.*?)(?: ✓)?")
 _SEVERAL = "(select all that apply)"
 _HIGHEST_DIGIT = 9
@@ -24,7 +25,7 @@ def read(page: Page, open_calls: Sequence[OpenCall]) -> tuple[Drawn, OpenCall | 
     rows = page.dialog
     end = next((i for i in reversed(range(len(rows))) if _HINTS.match(rows[i])), None)
     body = "\n".join(rows[:end]).strip("\n")
-    tabs = re.match(r"(?s)( [^\n]*(?:\n[^\n]+)*)\n\n", body)
+    tabs = _TABS.match(body)
     body = body[tabs.end() :] if tabs else body
     asking = next((each for each in open_calls if each.part.tool == "question"), None)
     if tabs and end and body.startswith("Review\n") and "↑↓" not in rows[end]:

@@ -64,7 +64,7 @@ class OpencodeSession(ProcessSession):
         is_readable = not self._is_client and self._read_database(now)
         stored, turn = self._stored, self._turn
         page = read_page(*view.screen) if view.screen and self._link.has_started else None
-        age = now - info.st_mtime if (info := stat_or_none(self._wal)) else inf
+        age = abs(now - info.st_mtime) if (info := stat_or_none(self._wal)) else inf
         if stored:
             status, wants_screen = self._from_turn(stored, page, now)
             self._screens = ScreenStates(self.memory)
@@ -74,7 +74,7 @@ class OpencodeSession(ProcessSession):
             is_settled = status.state in AT_PROMPT and self._screens.title == view.title
             wants_screen = may_have_begun or not (is_settled and is_readable)
         # A commit can be read only a moment after the write that tells of it.
-        if 0 <= age < DRAWN_WITHIN:
+        if age < DRAWN_WITHIN:
             again_at = now + max(3 * age, 0.005)
             status = replace(status, changes_at=min(status.changes_at or inf, again_at))
         name = link.name_in(view.title) if self._link.has_set_title else None

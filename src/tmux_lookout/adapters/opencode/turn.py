@@ -93,8 +93,9 @@ def turn_of(
 def _phase(step: Message, parts: Sequence[Part]) -> Phase:
     if not step.time.completed:
         return Phase.IN_STEP
-    if step.error:
-        return Phase.STOPPED if step.error.name == "MessageAbortedError" else Phase.FAILED
+    if error := step.error:
+        is_refused = str(error.data.get("message")).startswith(_REFUSED)
+        return Phase.STOPPED if is_refused or error.name == "MessageAbortedError" else Phase.FAILED
     if any(part.state.error.startswith(_REFUSED) for part in parts):
         return Phase.STOPPED
     goes_on = step.finish in (None, "tool-calls", "unknown") or step.agent == "compaction"
