@@ -1,9 +1,12 @@
 """Starts the board and ends it, each as quickly as can be."""
 
+import contextlib
 import gc
 import os
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
 
 from tmux_lookout.feed import Feed
 
@@ -13,13 +16,10 @@ def run(socket: str, *, leaves_on_jump: bool) -> None:
     changes = iter(feed := Feed(socket))
     # The watcher gathers the agents while Textual is imported.
     first = ThreadPoolExecutor(1).submit(next, changes)
-    # asyncio does without ssl, which would take 8 ms.
-    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
-    import asyncio
+    with _without_unused_modules():
+        import asyncio
 
-    del sys.modules["ssl"]
-
-    from tmux_lookout.board.app import Board
+        from tmux_lookout.board.app import Board
 
     board = Board(socket, feed, first, changes, leaves_on_jump=leaves_on_jump)
     # With a loop of our own, a worker that waits for a stuck tmux or ssh does not keep us here.
@@ -31,3 +31,28 @@ def run(socket: str, *, leaves_on_jump: bool) -> None:
     # A popup would stay, empty, while Python takes its modules apart.
     sys.stderr.flush()
     os._exit(board.return_code or 0)
+
+
+class _Unused(ModuleType):
+    """Stands for a module whose names are imported and never used."""
+
+    def __getattr__(self, name: str) -> type:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return object
+
+
+@contextlib.contextmanager
+def _without_unused_modules() -> Iterator[None]:
+    """TLS, the command palette and downloads take a sixth of the time to the first frame."""
+    stand_ins = {
+        "ssl": None,
+        **{name: _Unused(name) for name in ("textual.command", "platformdirs")},
+    }
+    stand_ins = {name: each for name, each in stand_ins.items() if name not in sys.modules}
+    sys.modules.update(stand_ins)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in stand_ins:
+            del sys.modules[name]
