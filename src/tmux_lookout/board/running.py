@@ -44,7 +44,7 @@ class _Unused(ModuleType):
 
 @contextlib.contextmanager
 def _without_unused_modules() -> Iterator[None]:
-    """TLS, the command palette and downloads take a sixth of the time to the first frame."""
+    """TLS, the command palette and downloads would delay the first frame by 40 ms."""
     stand_ins = {
         "ssl": None,
         **{name: _Unused(name) for name in ("textual.command", "platformdirs")},
