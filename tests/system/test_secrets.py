@@ -1,10 +1,13 @@
 import json
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tmux_lookout
 from tmux_lookout.system import secrets
 from tmux_lookout.system.secrets import MASK, mask, mask_beside
 
@@ -261,3 +264,11 @@ def test_no_stretch_of_text_is_read_again_for_each_secret(unit, monkeypatch):
     text = unit * 3000
     mask(text)
     assert 0 < sum(read) <= len(secrets._LEADS) * len(text)
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Debian 12's Python matches those wrongly, and would leave secrets in sight."""
+    for path in Path(tmux_lookout.__file__).parent.rglob("*.py"):
+        assert not re.findall(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+|_GAP\}[*+]\+", path.read_text()), (
+            path
+        )

@@ -13,6 +13,8 @@ MASK = "[masked]"
 
 # A dialog wraps a line at any space, and a script continues one with a backslash.
 _GAP = r"(?:[ \t]|\\\r?\n|\n(?![ ][ ]))"
+# Groups repeat as `(?>(?:x)*)`: before Python 3.11.5, a possessive repeat of a group loses its place.
+_GAPS, _ANY_GAPS = rf"(?>{_GAP}+)", rf"(?>{_GAP}*)"
 _QUOTE = r"""\\?["']"""
 _NAME = r"""(?<![\w.-])[\w.-]*?(?:
     (?i:secret(?:_key_base|-string)?|token|pass(?:word|wd|phrase|code)|credentials?|authorization|cookie
@@ -24,7 +26,7 @@ _NAME = r"""(?<![\w.-])[\w.-]*?(?:
      (?!\w{0,32}_(?:FILE|DIR|PATH|URL|NAME|ID|TYPE|LIMIT|LENGTH|SIZE|COUNT|TTL|EXPIRY|TIMEOUT)\b)
      [_\d]\w{0,32}
     )(?![\w.-])"""
-_SCHEME = rf"(?:(?i:bearer|basic|digest|token|api-?key|key|bot){_GAP}++)?"
+_SCHEME = rf"(?:(?i:bearer|basic|digest|token|api-?key|key|bot){_GAPS})?"
 _RANDOM = r"(?=[A-Za-z+=_-]{0,40}\d)(?=[\d+=_-]{0,40}[A-Za-z])[A-Za-z0-9+=]{8,}+(?![.-]\S)"
 # Names of branches and images have hyphens, as in `git push origin fix-token:release2024`.
 _BARE_NAME = rf"(?<![/\w.-])(?![\w.]{{0,64}}-)(?<!get[ ])(?<!describe[ ])(?<!delete[ ]){_NAME}"
@@ -39,62 +41,62 @@ _LEADS = (
     # TOKEN=x
     rf"(?P<quote>{_QUOTE})?{_NAME}=(?![=>])",
     # 'X-Api-Key: x', and the same with no space
-    rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAP}++{_SCHEME}",
+    rf"(?P<quote>{_QUOTE})?(?<!/)(?!{_PROSE}){_NAME}:{_GAPS}{_SCHEME}",
     rf"(?P<quote>{_QUOTE})?(?<![/\w.-])(?={_HEADER}){_NAME}:(?!\s|[-?]}}){_SCHEME}",
     # A line of YAML or INI, perhaps in a diff; a block of YAML; a header outside quotes
     rf"(?P<line>^[ \t\d+-]*+{_NAME}(?::[ ][|>]-?\n|:|[ ]+=)[ \t]++{_SCHEME})",
     rf"(?P<line>(?<![\"'\w-])(?i:(?:proxy-)?authorization):[ ]{_SCHEME})",
     # "token": x, and env["TOKEN"] = x
-    rf"{_NAME}{_QUOTE}\]?{_GAP}*+(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
+    rf"{_NAME}{_QUOTE}\]?{_ANY_GAPS}(?::|=>?)(?!=)(?:\s*+(?={_QUOTE})|[ ]*+){_SCHEME}",
     # token = x, and token: str = x
-    rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAP}++(?::=|=>?)(?!=){_GAP}*+",
+    rf"{_NAME}(?::[ ]?\w{{1,12}})?{_GAPS}(?::=|=>?)(?!=){_ANY_GAPS}",
     # token a1b2c3d4, token:a1b2c3d4 and token:"x"
-    rf"{_BARE_NAME}(?:(?::|{_GAP}++)(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
+    rf"{_BARE_NAME}(?:(?::|{_GAPS})(?={_QUOTE}?{_RANDOM})|:(?={_QUOTE}\w))",
     # Words that name a secret only before a value that looks random: the API key a1b2c3d4
-    rf"""(?:\b(?i:(?:api|access)[ ]key(?:[ ]is)?|(?:token|password|secret)[ ]is){_GAP}++
+    rf"""(?:\b(?i:(?:api|access)[ ]key(?:[ ]is)?|(?:token|password|secret)[ ]is){_GAPS}
            |(?<![\w.])(?:AUTH|KEY|auth){_QUOTE}?(?:=|:[ ])|--auth[ =])(?={_QUOTE}?{_RANDOM})""",
     # A name and a value side by side: setenv("API_TOKEN", "x"), and name: TOKEN with value: x
-    rf"\({_QUOTE}(?=[A-Z_]{{1,64}}{_QUOTE}){_NAME}{_QUOTE},{_GAP}*+(?={_QUOTE})",
+    rf"\({_QUOTE}(?=[A-Z_]{{1,64}}{_QUOTE}){_NAME}{_QUOTE},{_ANY_GAPS}(?={_QUOTE})",
     rf"{_NAME}{_QUOTE}?,?[\s\d+-]{{1,40}}+{_QUOTE}?value{_QUOTE}?[:=][ ]*+",
     rf"\bset(?:Password|Token|Secret|ApiKey)\((?={_QUOTE})",
     # --token x, and set token x
     rf"""(?:(?<![\w-])(?=-)(?!--no-)
-           |\b(?:set|setenv|config|ENV){_GAP}++(?:-[\w-]{{1,12}}{_GAP}++)?(?:\S{{1,80}}:)?)
-         {_NAME}{_GAP}++(?!-)""",
-    rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAP}++(?={_QUOTE})",
-    rf"\b[Bb]earer{_GAP}++(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
+           |\b(?:set|setenv|config|ENV){_GAPS}(?:-[\w-]{{1,12}}{_GAPS})?(?:\S{{1,80}}:)?)
+         {_NAME}{_GAPS}(?!-)""",
+    rf"\b(?:PASSWORD|(?i:identified\sby|with\spassword)){_GAPS}(?={_QUOTE})",
+    rf"\b[Bb]earer{_GAPS}(?=[\w.=+-]{{0,64}}\d|[\w.=+-]{{20}})",
     r"[?&](?:key|sig|signature|X-Amz-Signature)=|(?<!\S)pass:(?=\S)",
     rf"\bauth=\({_QUOTE}[^\s,]{{0,64}},[ ]?",
 )
 # Every lead holds one of these. Most commands hold none, and so skip the slowest searches.
 _ANY_LEAD = re.compile("secret|token|pass|pw|key|auth|credential|cookie|_pat|bearer|sig|identified")
 # Options that take a secret only in the command of one of these programs.
-_COMMAND = r"""\b(?:{})(?:\.exe)?(?=[\s"'])(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^;&|])*+"""
+_COMMAND = r"""\b(?:{})(?:\.exe)?(?=[\s"'])(?>(?:'[^']*+'|"(?>(?:[^"\\]|\\.)*)"|\\.|[^;&|])*)"""
 _OPTIONS = {
-    "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_GAP}*+"
+    "curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,6}}[uUa]|--(?:proxy-)?user=?|--auth=?){_ANY_GAPS}"
     rf"(?P<quote>{_QUOTE})?(?!\d+:)[^\s:'\"/]{{0,256}}:(?!//)",
     r"mysql\w*+|mariadb[\w-]{0,12}|7z|(?:un)?rar": r"-p(?=\S)(?!rint|rune|ath)",
-    r"sshpass|(?<= )login(?= )|mongo\w*+|twine": rf"-p{_GAP}*+(?!-)",
-    "openssl|zip|unzip|sqlcmd": rf"-[kP]{_GAP}++",
-    "vault": rf"login{_GAP}++(?!-)",
+    r"sshpass|(?<= )login(?= )|mongo\w*+|twine": rf"-p{_ANY_GAPS}(?!-)",
+    "openssl|zip|unzip|sqlcmd": rf"-[kP]{_GAPS}",
+    "vault": rf"login{_GAPS}(?!-)",
     r"secrets?\s(?:set|generic)|kv\sput": rf"(?:--from-literal[= ])?(?P<quote>{_QUOTE})?\w[\w.-]*+=",
-    r"ldap\w*+": rf"-w{_GAP}++",
-    "ssh-keygen": rf"-[NP]{_GAP}++",
-    "smbclient": rf"-U{_GAP}*+(?P<quote>{_QUOTE})?[^\s%]{{0,64}}%",
+    r"ldap\w*+": rf"-w{_GAPS}",
+    "ssh-keygen": rf"-[NP]{_GAPS}",
+    "smbclient": rf"-U{_ANY_GAPS}(?P<quote>{_QUOTE})?[^\s%]{{0,64}}%",
     "sqlplus": r"\w++/",
     r"sudo\s-S": r"<<<[ ]*+",
-    "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAP}++\S++){{2}}{_GAP}++",
-    "redis-cli": rf"-a{_GAP}++",
-    "curl": rf"(?:-b|--cookie){_GAP}++(?=\S{{1,200}}=)",
-    r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAP}++)",
+    "htpasswd": rf"-\w{{0,4}}b\w{{0,4}}(?:{_GAPS}\S++){{2}}{_GAPS}",
+    "redis-cli": rf"-a{_GAPS}",
+    "curl": rf"(?:-b|--cookie){_GAPS}(?=\S{{1,200}}=)",
+    r"secret\sset|put-parameter": rf"(?:-b|--body|--value)(?:=|{_GAPS})",
 }
 # Every shape holds one of these, and most names none.
 _ANY_SHAPE = re.compile(r"[:<|]|\S{16}|BEGIN")
 # The last group of each is a secret.
 _SHAPES = (
     r"://[^\s/:\[]*+:(?!(?:\d++|\$\{?[A-Z_]*PORT\}?)(?![^\s/?#'\"]))"
-    r"(?:([^\s@]*+(?:@[^\s@/]*+(?=@))*+)@|\S*+)",
-    r"""(?<!\\)(["'])[\w+]++://[^\s/:@"'\[]*+:(?!\d++[/\s])((?:\\.|(?!\1)[^@])*+)@""",
+    r"(?:([^\s@]*+(?>(?:@[^\s@/]*+(?=@))*))@|\S*+)",
+    r"""(?<!\\)(["'])[\w+]++://[^\s/:@"'\[]*+:(?!\d++[/\s])((?>(?:\\.|(?!\1)[^@])*))@""",
     r"<(?i:password|secret|token|apikey)>([^<]*+)",
     r"://([A-Za-z0-9]{20,}+)(?=[:@])",
     r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|pypi-"
@@ -103,7 +105,7 @@ _SHAPES = (
     r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b)",
     r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)",
     r"(?:slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot\d++:)([\w/-]++)",
-    r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?:[^-]|-(?!----END))*+)",
+    r"BEGIN\s[A-Z\d\s]{0,20}PRIVATE\sKEY(?:\sBLOCK)?-----\n?((?>(?:[^-]|-(?!----END))*))",
     # A line of a key file, whose header may be out of sight.
     r"(?<![\w+/])(?=\S{0,64}[A-Z])(?=\S{0,64}[g-z])(?=\S{0,64}\d)(?!(?:\w{0,64}/){5})"
     r"([A-Za-z0-9+/]{64,}+=*)",
@@ -112,20 +114,20 @@ _SHAPES = (
 )
 # A text that lacks its closing quote was cut short, so the value then runs to the end.
 _INSIDE = {
-    "'": re.compile(r"(?:[^'\\]|\\.)*+", re.DOTALL),
-    '"': re.compile(r'(?:[^"\\]|\\.)*+', re.DOTALL),
-    "\\'": re.compile(r"(?:[^\\]|\\[^'])*+"),
-    '\\"': re.compile(r'(?:[^\\]|\\\\\\?.|\\[^"])*+', re.DOTALL),
+    "'": re.compile(r"(?>(?:[^'\\]|\\.)*)", re.DOTALL),
+    '"': re.compile(r'(?>(?:[^"\\]|\\.)*)', re.DOTALL),
+    "\\'": re.compile(r"(?>(?:[^\\]|\\[^'])*)"),
+    '\\"': re.compile(r'(?>(?:[^\\]|\\\\\\?.|\\[^"])*)', re.DOTALL),
 }
 _CLOSERS = "'\")]},;\\"
 # A word of the shell. It ends early only at what looks like the next command or the next field.
 _WORD = re.compile(
-    r"""(?:\\\r?\n|\\.|'(?![\s,;)}\]]|$)[^'\n]*+'|"(?![\s,;)}\]]|$)(?:[^"\\\n]|\\.)*+"
-          |(?![;&|]{1,2}(?:[a-z]{2,12}[ ]|\s|$)|[;&,][A-Za-z_]{1,20}=)\S)*+""",
+    r"""(?>(?:\\\r?\n|\\.|'(?![\s,;)}\]]|$)[^'\n]*+'|"(?![\s,;)}\]]|$)(?>(?:[^"\\\n]|\\.)*)"
+          |(?![;&|]{1,2}(?:[a-z]{2,12}[ ]|\s|$)|[;&,][A-Za-z_]{1,20}=)\S)*)""",
     re.VERBOSE,
 )
 _GOES_ON = re.compile(r"""[\w$]|\\[^n"']|["'][^\s,;)}\]]""")
-_REST_OF_LINE = re.compile(r"(?:\\\n|.)*+")
+_REST_OF_LINE = re.compile(r"(?>(?:\\\n|.)*)")
 _OPENING = re.compile(rf"\$?({_QUOTE})")
 _REFERENCE = re.compile(
     r"(?<!')\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\d|\{\w++(?::?[-?])?\})|\[masked\]?"
