@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
+from datetime import datetime
 from io import BufferedReader
 from typing import Generic, Protocol, TypeVar
 
+from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system.files import open_regular
 
 _MIB = 1024 * 1024
@@ -12,6 +14,15 @@ MAX_LINE_BYTES = 16 * _MIB
 # How far back to search for the start of the turn; past 1 MiB only if no message was found at all.
 _WINDOWS = (_MIB // 4, _MIB, 4 * _MIB, 32 * _MIB)
 _COMPARED_BYTES = 256
+
+
+def time_in(stamp: object) -> float | None:
+    """The seconds since the epoch of a row's ISO 8601 time. None if it is no such time."""
+    try:
+        seconds = datetime.fromisoformat(stamp).timestamp() if isinstance(stamp, str) else 0
+    except (ValueError, OverflowError, OSError):
+        return None
+    return seconds if 0 < seconds < YEAR_3000 else None
 
 
 class RowReader(Protocol):

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import deque
-from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
@@ -15,9 +14,9 @@ from tmux_lookout.adapters.claude import failures
 from tmux_lookout.adapters.claude.failures import Failure
 from tmux_lookout.adapters.claude.summary import describe_input, is_mcp
 from tmux_lookout.adapters.claude.timers import Timer, Timers
+from tmux_lookout.adapters.jsonl import time_in
 from tmux_lookout.model.call import Call
 from tmux_lookout.model.last_words import KEPT_CHARS
-from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system.text import printable
 
 LOOP_LENGTH = 8
@@ -137,7 +136,7 @@ class Conversation:
         try:
             row = json.loads(line.decode("utf-8-sig", "replace"))
             if isinstance(row, dict) and (self._of_subagent or not row.get("isSidechain")):
-                self._take_row(row, _time_of(row) or written_at)
+                self._take_row(row, time_in(row.get("timestamp")) or written_at)
         except (ValueError, RecursionError):
             return False
         return True
@@ -323,14 +322,6 @@ class Conversation:
 
 def _name(text: str) -> str:
     return printable(text[:_MAX_NAME_CHARS])
-
-
-def _time_of(row: dict[str, Any]) -> float | None:
-    try:
-        seconds = datetime.fromisoformat(row["timestamp"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError, OSError):
-        return None
-    return seconds if 0 < seconds < YEAR_3000 else None
 
 
 def _text_of(content: str | list[Any]) -> str:

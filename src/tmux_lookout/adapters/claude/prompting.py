@@ -4,13 +4,13 @@ import os
 import re
 
 from tmux_lookout.adapters.answering import InputBox
+from tmux_lookout.adapters.shared import colours
 
 # A longer paste, or one with more line breaks, reaches the model wrapped up as quoted material.
 # A paste that ends in an image's name becomes that image.
 _PIECE = re.compile(r"(?:(?!\.(?:png|jpe?g|gif|webp))[^\n]){0,500}[\s\S]?", re.IGNORECASE)
 _COMMAND = re.compile(r"\A(\s*)(/|(?:exit|quit|:w?q!?)\Z)", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![^\s。、？！])@(\S+)")
-_SEQUENCE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]")
 _TOP = re.compile("─{3}.*─")
 _SCROLLED = re.compile("─{3} ↑ .*─")
 _BOTTOM = re.compile("─{3}[^↑]*─")
@@ -41,7 +41,7 @@ def _may_attach(mention: re.Match[str], cwd: str | None) -> bool:
 def input_box(screen: str, columns: int) -> InputBox | None:
     """It stands between two rules, of which a low pane may lack the second."""
     styled = screen.rstrip().split("\n")
-    lines = [_SEQUENCE.sub("", line).rstrip(" ") for line in styled]
+    lines = [colours.plain(line).rstrip(" ") for line in styled]
     while lines and not lines[-1]:
         lines.pop()
     if spoken := _SPOKEN_BOX.search("\n".join(lines)):
@@ -63,11 +63,5 @@ def input_box(screen: str, columns: int) -> InputBox | None:
 
 def _is_dim(styled: str) -> bool:
     """Whether the text after the mark is dim, but for its first character, which is the cursor."""
-    is_dim, position, dimness = False, 0, []
-    for sequence in _SEQUENCE.finditer(f"{styled}\x1b[m"):
-        dimness += [is_dim] * len("".join(styled[position : sequence.start()].split()))
-        position = sequence.end()
-        if sequence[1] is not None:
-            for code in re.findall(r"[345]8;5;\d+|[345]8;2(?:;\d+){3}|[\d:]+", sequence[1] or "0"):
-                is_dim = code == "2" or (is_dim and code not in ("0", "22"))
+    dimness = [cell.is_dim for cell in colours.cells(styled) if not cell.character.isspace()]
     return bool(dimness[2:]) and all(dimness[2:])
