@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from rig import until
+from scenarios.shared.pane import PATIENCE
 from scenarios.shared.steps import Refusal, Reply
 from tmux_lookout.system.processes import live
 
@@ -137,7 +138,10 @@ def restored(witness, agent):
     requests = len(stage.api.turns)
     box.serve(columns=110).lookout("start")
     box.lookout("restore", timeout=120)
-    (record,) = (each for each in box.records() if each["session_id"] == before["session_id"])
+    (record,) = until(
+        lambda: [each for each in box.records() if each["session_id"] == before["session_id"]],
+        PATIENCE,
+    )
     back = stage.pane_class(stage, record["pane"]).find()
     back.shows("Remember me.")
     back.record(state="idle_repl", cwd=before["cwd"], target=before["target"])
