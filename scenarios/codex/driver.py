@@ -1,12 +1,14 @@
 """Runs the real Codex CLI."""
 
+import json
 import os
-import time
+import re
 from pathlib import Path
 
 from scenarios.shared import pane, stage
 from scenarios.shared.fake_api import KEY
 from scenarios.shared.steps import call
+from tmux_lookout.adapters.codex.adapter import ADAPTER
 
 _SETTINGS = """model_provider = "fake"
 check_for_update_on_startup = false
@@ -22,29 +24,61 @@ base_url = "{url}/v1"
 wire_api = "responses"
 experimental_bearer_token = "{key}"
 """
-# An Enter that comes sooner after fast typing counts as part of a paste. Nothing shows its end.
-_PASTE_LASTS = 0.3
+_UNREAD = re.compile("instructions|metadata|attribution|sandbox_policy|rate_limits|turn_id")
+_BULK = ("additional_tools", "world_state", "token_usage_record", "message", "compacted")
 
 
 class Codex(pane.Pane):
-    recorded_files = (".codex/sessions/**/*.jsonl", ".codex/session_index.jsonl")
+    recorded_files = (
+        ".codex/sessions/**/*.jsonl",
+        ".codex/session_index.jsonl",
+        ".codex/thread-writer-locks/0*.lock",
+    )
 
     def is_agent(self, process):
-        return Path(process.exe()).name == "codex" and "app-server" not in process.cmdline()
+        is_native = Path(process.exe()).name == "codex"
+        return is_native and Path(process.parent().exe()).name != "codex"
 
     def is_ready(self):
-        return self.title.endswith(Path(self.process_facts["cwd"]).name) and "›" in self.screen
+        return "default · " in self.screen
 
-    def has_typed(self, text):
-        is_shown = text in self.screen
-        time.sleep(_PASTE_LASTS * is_shown)
-        return is_shown
+    def say(self, text):
+        """As a paste, since an Enter that follows fast typing only breaks the line."""
+        self.box.tmux("set-buffer", text, ";", "paste-buffer", "-dpr", "-t", self.pane)
+        self.shows(f"› {text}")
+        self.keys("Enter")
+
+    def rename(self, name):
+        """The fake model gives all threads one name, and threads are told apart by their names."""
+        self.say(f"/rename {name}")
+        self.until(lambda: name in self.title)
+
+    def toggle_plan_mode(self):
+        was_on = "Plan mode (" in self.screen
+        self.keys("BTab")
+        self.until(lambda: ("Plan mode (" in self.screen) != was_on)
+
+    def without_bulk(self, path):
+        """Of a rollout, the first row and what lookout reads of the last turn."""
+        if not path.name.startswith("rollout-"):
+            return path.read_text()
+        rows = [json.loads(line) for line in path.read_text().split("\n")[:-1]]
+        rows = [row for row in rows if row["payload"].get("type", row["type"]) not in _BULK]
+        starts = [i for i, row in enumerate(rows) if row["payload"].get("type") == "task_started"]
+        kept = rows[:1] + rows[max(starts, default=1) :]
+        return "\n".join(json.dumps(_shortened(row)) for row in kept)
+
+
+def _shortened(value):
+    if isinstance(value, dict):
+        return {key: _shortened(each) for key, each in value.items() if not _UNREAD.search(key)}
+    return value
 
 
 class Stage(stage.Stage):
     program = "codex"
     package = "@openai/codex"
-    tested = ("0.177.4",)
+    tested = ADAPTER.tested
     pane_class = Codex
     command_tool = "exec_command"
 
