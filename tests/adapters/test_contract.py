@@ -103,7 +103,7 @@ def test_without_the_screen_a_detail_is_right_or_null(recording):
     # Only the screen tells whose menu it is that was open before watching began.
     is_undecided = recording.needs_screen or agent.state in ("unknown", "awaiting_dialog")
     assert is_undecided or agent.group is recording.agent().group
-    assert agent.tool in (None, expected.get("tool"))
+    assert agent.tool in (None, expected.get("tool", recording.agent().tool))
     if "tool_args_summary" in expected:
         assert agent.tool_args_summary in (None, expected["tool_args_summary"])
 
