@@ -28,7 +28,7 @@ MIXED = "mixed"
 @click.option(
     "-k", "words", default="", metavar="EXPRESSION", help="Select scenarios, as pytest does."
 )
-@click.option("-n", "workers", default=3, show_default=True, help="How many run at once.")
+@click.option("-n", "workers", default=4, show_default=True, help="How many run at once.")
 def main(targets, record, words, workers):
     if npm.NPM is None:
         raise click.ClickException("npm is not installed")
@@ -44,7 +44,9 @@ def main(targets, record, words, workers):
     os.environ |= {programs.variable(name): " ".join(each) for name, each in versions.items()}
     os.environ |= {"LOOKOUT_TEST_RECORD": "1"} if record else {}
     folders = {f"scenarios/{target.partition('@')[0]}" for target in targets}
-    _pytest("-n", str(workers), "--dist", "worksteal", "-k", words, *sorted(folders))
+    # Claude Code's are many and short, so they go last and no worker is left alone with a long one.
+    in_order = sorted(folders, key=lambda folder: (folder.endswith("claude"), folder))
+    _pytest("-n", str(workers), "--dist", "worksteal", "-k", words, *in_order)
     if record and versions:
         _pytest("tests/adapters/test_contract.py", "-k", " or ".join(versions))
 

@@ -14,6 +14,10 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("version", programs.versions(metafunc.definition.path.parent.name))
 
 
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.timeout(600))  # one scenario may hold many checks
+
+
 @pytest.fixture(autouse=True)
 def _needs_npm():
     if npm.NPM is None:
