@@ -85,6 +85,7 @@ def test_each_title_is_news_but_for_the_frames_of_an_animation(toys):
     for name in ("#{pid} ## #[bold]", "$HOME ; 'a' \"b\" %Y é.", "frame 1"):
         retitle(name)
         until(lambda name=name: names()[-1] == name)
+        assert toys.records()[0]["name"] == name
     toys.expect("#{E:##{LOOKOUT_SAME_TITLES_#{pane_id}#}}", ">toy: frame ?", pane)
     for number in range(2, 10):
         retitle(f"frame {number}")

@@ -16,7 +16,8 @@ MAX_TEXT_CHARS = 32_000
 # Any line of such a file may be a secret, whatever it is called there.
 _SECRETS_FILE = re.compile(
     r"(?:^|/)(?:\.env[\w.-]*|\.netrc|\.pgpass|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?"
-    r"|id_[a-z\d]+)$|\.(?:env|pem|key)$"
+    r"|id_[a-z\d]+)$|\.(?:env|pem|key)$",
+    re.MULTILINE,  # a patch may name several files, one a line
 )
 
 

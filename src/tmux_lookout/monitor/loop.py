@@ -140,7 +140,7 @@ class Monitor:
         return self._entries.take_changes()
 
     def read_layout(self, *, if_changed: bool = False) -> None:
-        old, new = self.layout.panes, self._tmux.layout(if_changed=if_changed)
+        old, new = self.layout.panes, self._tmux.layout(self.layout if if_changed else None)
         self._set_layout(new)
         self._layout_read_at = time.monotonic()
         if new.panes != old:
@@ -197,6 +197,8 @@ class Monitor:
         self._folders.start_over()
         self._discovery.forget_missing_folders()
         self.catch_up()
+        if self._tracker.titles:  # no outline tells of a title whose hook was missed
+            self.read_layout()
 
     def _poll(self) -> None:
         """The little that gives no event: exits on some systems, typing, and what typing does."""

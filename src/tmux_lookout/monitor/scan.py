@@ -31,7 +31,7 @@ def check(tmux: TmuxReader, settings: Settings) -> list[Finding]:
 
 
 def _find(tmux: TmuxReader, settings: Settings) -> tuple[Discovery, dict[int, Entry | None]]:
-    now, panes = time.time(), tmux.layout(if_changed=False).panes
+    now, panes = time.time(), tmux.layout().panes
     discovery, tracker = Discovery({}), Tracker(Timing(now, settings.stall_after), None, {})
     tracker.set_panes(panes)
     tracker.take(discovery.scan_processes(panes), now)

@@ -23,6 +23,9 @@ class WantedTitles:
     def __contains__(self, pid: int) -> bool:
         return pid in self._by_pid
 
+    def __bool__(self) -> bool:
+        return bool(self._by_pid)
+
     def wanted_by(self, pane: str) -> list[int]:
         return [pid for pid, wanted in self._by_pid.items() if wanted.pane == pane]
 

@@ -23,7 +23,7 @@ class TmuxReader:
         self.server = server
         self._call: threading.Thread | None = None
 
-    def layout(self, *, if_changed: bool) -> Layout:
+    def layout(self, known: Layout | None = None) -> Layout:
         return self._try(lambda: layout.read(self.server), layout.EMPTY)
 
     def clients(self) -> tuple[Client, ...]:

@@ -25,13 +25,12 @@ class HookedReader(TmuxReader):
     def __init__(self, server: Server, on_disturbed: Callable[[], None]) -> None:
         super().__init__(server)
         self._on_disturbed = on_disturbed
-        self._layout: Layout | None = None
         self._wiring: list[str] = []
         self._steady_at = time.monotonic() + _STEADY_AFTER
 
-    def layout(self, *, if_changed: bool) -> Layout:
-        """With `if_changed`, one cheap call while all is well, which also gives a sign of life."""
-        if if_changed and self._layout:
+    def layout(self, known: Layout | None = None) -> Layout:
+        """With the `known` one, it takes one cheap call, which also gives a sign of life."""
+        if known and known.outline:
             alive = [set_variable(*sign_of_life())]
             if time.monotonic() > self._steady_at:
                 alive.append(set_variable(STEADY, "1"))
@@ -41,10 +40,9 @@ class HookedReader(TmuxReader):
             if fingerprint != self._wiring:
                 self._wiring = fingerprint
                 self._on_disturbed()
-            if outline == self._layout.outline:
-                return self._layout._replace(clients=clients)
-        self._layout = layout.read(self.server)
-        return self._layout
+            if outline == known.outline:
+                return known._replace(clients=clients)
+        return layout.read(self.server)
 
     def clients(self) -> tuple[Client, ...]:
         return layout.read_clients(self.server)
