@@ -5,7 +5,17 @@ import sys
 
 from rig import Sandbox
 
-SUITES = ("screen", "places", "idle", "interfaces", "load", "soak", "hosts", "optimisations")
+SUITES = (
+    "screen",
+    "programs",
+    "places",
+    "idle",
+    "interfaces",
+    "load",
+    "soak",
+    "hosts",
+    "optimisations",
+)
 
 chosen = sys.argv[1:] or SUITES
 if not set(chosen) <= set(SUITES):
