@@ -92,3 +92,10 @@ def test_each_title_is_news_but_for_the_frames_of_an_animation(toys):
     retitle("one", "two", "last")
     until(lambda: names()[-1] == "last")
     assert sum(name.startswith("frame") for name in names()) < 4  # a full pass may read one
+
+
+def test_a_program_that_a_script_types_into_a_named_window_is_found(toys):
+    pane = toys.tmux("neww", "-dP", "-n", "named", "-F", "#{pane_id}", "sh")
+    toys.lookout("start")
+    toys.tmux("send-keys", "-t", pane, "sh -c 'echo \"run make? [y/n]\"; read -r _' --toy", "Enter")
+    toys.expect("#{E:@lookout-state}", "awaiting_permission", pane)

@@ -43,16 +43,21 @@ class Discovery:
         self._known_pids: set[int] = set()
         self._pane_of: dict[int, str] = {}
         self._young: dict[int, float] = {}
+        self._expected_until = 0.0
         self._examined: dict[int, tuple[processes.Process, Pane]] = {}
 
     @property
     def has_young_processes(self) -> bool:
-        return bool(self._young)
+        return bool(self._young) or time.monotonic() < self._expected_until
 
     @property
     def revision(self) -> object:
         """Changes when `folders` may give others."""
         return self.named_folders, [source.revision for source in self._sources.values()]
+
+    def expect_processes(self) -> None:
+        """One may be about to start, of which no hook will tell."""
+        self._expected_until = time.monotonic() + _YOUNG_FOR
 
     def name_folders(self, variables: Iterable[tuple[str, str]]) -> None:
         """Takes the config folders among these environment variables."""

@@ -98,6 +98,9 @@ class Monitor:
     def name_folders(self, variables: Iterable[tuple[str, str]]) -> None:
         self._discovery.name_folders(variables)
 
+    def expect_processes(self) -> None:
+        self._discovery.expect_processes()
+
     def snooze(self, key: Key, snoozed: bool) -> None:
         self._entries.snooze(key, snoozed)
 

@@ -165,6 +165,8 @@ class Watcher:
         news = told.words
         if hooks.CONFIG in news:
             self._sync.rewire()
+        if hooks.COMMAND in news:
+            self._monitor.expect_processes()
         if hooks.LAYOUT in news or hooks.CLIENTS in news:
             self._monitor.read_layout(if_changed=hooks.LAYOUT not in news)
         if told.title and hooks.LAYOUT not in news:

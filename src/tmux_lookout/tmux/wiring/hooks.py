@@ -7,7 +7,7 @@ from tmux_lookout.tmux.layout import OWN_TITLE
 from tmux_lookout.tmux.server import Server, set_variable
 from tmux_lookout.tmux.variables import FIRST_TITLES, NEW_TITLE, NEWS, SAME_TITLES, ZOOMED
 
-LAYOUT, CLIENTS, CONFIG, _TITLE = "layout", "clients", "config", "title"
+LAYOUT, CLIENTS, CONFIG, COMMAND, _TITLE = "layout", "clients", "config", "command", "title"
 # An index of our own leaves the user's hooks alone.
 _INDEX = 1007
 
@@ -42,6 +42,8 @@ _ON_TITLE = (
 )
 # A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
+# Keys that a script sends to a shell may start an agent that sets no title before it asks something.
+_IS_AT_SHELL = "#{?#{||:#{pane_in_mode},#{alternate_on}},,#{m:*sh,#{pane_current_command}}}"
 # Once our zoom has ended, the next one is the user's.
 _FORGET_ZOOM = (
     f'if -F "#{{?window_zoomed_flag,,#{{E:##{{{ZOOMED}#{{window_id}}#}}}}}}" '
@@ -53,7 +55,10 @@ _SESSION_HOOKS = {
     **_each("client-resized client-session-changed session-window-changed", CLIENTS),
     **_each("after-bind-key after-unbind-key after-set-hook after-set-option", CONFIG),
     "session-created": _tell(CONFIG),
-    "after-send-keys": f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }}',
+    "after-send-keys": (
+        f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }} '
+        f'{{ if -F "{_IS_AT_SHELL}" {{ {_tell(COMMAND)} }} }}'
+    ),
 }
 _WINDOW_HOOKS = {
     **_each("pane-died pane-exited window-renamed", LAYOUT),
