@@ -1,10 +1,18 @@
 """Runs the real Copilot CLI."""
 
+import json
+import re
 from pathlib import Path
 
 from scenarios.shared import pane, stage
 from scenarios.shared.fake_api import KEY
 from scenarios.shared.steps import call
+from tmux_lookout.adapters.copilot.adapter import ADAPTER
+from tmux_lookout.system.processes import live
+
+_BULKY_ROWS = ("system.message", "session.usage_checkpoint", "model.")
+_BULKY_FIELDS = re.compile(r"transformedContent|toolTelemetry|.*Metrics|accounting.*|.*Watermarks")
+_USAGE = ("inputTokens", "outputTokens")
 
 
 class Copilot(pane.Pane):
@@ -12,10 +20,12 @@ class Copilot(pane.Pane):
         ".copilot/logs/process-*.log",
         ".copilot/open-sessions-state.json",
         ".copilot/session-state/*/events.jsonl",
-        ".copilot/session-state/*/inuse.*.lock",
+        ".copilot/session-state/*/inuse.*",
+        ".copilot/session-state/*/workspace.yaml",
     )
 
     def is_agent(self, process):
+        self.launcher = process.ppid()
         return Path(process.exe()).name == "copilot"
 
     def is_ready(self):
@@ -26,11 +36,37 @@ class Copilot(pane.Pane):
         self.shows("again")
         self.keys("Escape")
 
+    def exited(self):
+        """npm's launcher outlasts it by a moment."""
+        super().exited()
+        self.until(lambda: not live(self.launcher))
+        return self
+
+    def without_bulk(self, path):
+        lines = path.read_text().split("\n")[:-1]
+        if path.suffix == ".log":
+            return "\n".join(
+                line for line in lines if re.search(r"INFO\] [^[]*(ession|CLI|Work)", line)
+            )
+        if path.suffix != ".jsonl":
+            return path.read_text()
+        rows = [row for row in map(json.loads, lines) if not row["type"].startswith(_BULKY_ROWS)]
+        is_prompt = [row["type"] == "user.message" and "agentId" not in row for row in rows]
+        rows = rows[:1] + rows[max([1, *(i for i, yes in enumerate(is_prompt) if yes)]) :]
+        return "\n".join(json.dumps(_trimmed(row), ensure_ascii=False) for row in rows)
+
+
+def _trimmed(row):
+    data = {key: value for key, value in row["data"].items() if not _BULKY_FIELDS.fullmatch(key)}
+    if "usage" in data:
+        data["usage"] = {key: data["usage"][key] for key in _USAGE}
+    return row | {"data": data}
+
 
 class Stage(stage.Stage):
     program = "copilot"
     package = "@github/copilot"
-    tested = ("1.0.102",)
+    tested = ADAPTER.tested
     pane_class = Copilot
     command_tool = "bash"
 
