@@ -104,7 +104,9 @@ def test_without_the_screen_a_detail_is_right_or_null(recording):
     is_undecided = recording.needs_screen or agent.state in ("unknown", "awaiting_dialog")
     assert is_undecided or agent.group is recording.agent().group
     assert agent.tool in (None, expected.get("tool", recording.agent().tool))
-    if "tool_args_summary" in expected:
+    # A running call is right too, where only the screen tells that it has come to ask.
+    is_behind = recording.needs_screen and agent.state == "executing_tool"
+    if "tool_args_summary" in expected and not is_behind:
         assert agent.tool_args_summary in (None, expected["tool_args_summary"])
 
 
