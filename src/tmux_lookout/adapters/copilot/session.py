@@ -112,7 +112,7 @@ class CopilotSession(ProcessSession):
             self.drawn = replace(drawn, is_redrawn=layout.is_redrawn, obstacle=obstacle)
         if request := events.requests.get((drawn.identity or "").partition(" ")[0]):
             return status.waiting(request, events.asked_at)
-        if may_lack_rows and not status.is_wait(found):
+        if may_lack_rows and not requests:
             return Status(status.WAITS.get(drawn.kind, State.AWAITING_PERMISSION), call=drawn.call)
         return None
 
