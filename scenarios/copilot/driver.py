@@ -31,6 +31,10 @@ class Copilot(pane.Pane):
     def is_ready(self):
         return "/ commands" in self.screen
 
+    def has_typed(self, text):
+        """It ignores Enter while it cancels a turn."""
+        return text in (screen := self.screen) and "Cancelling" not in screen
+
     def interrupt(self):
         self.keys("Escape")
         self.shows("again")

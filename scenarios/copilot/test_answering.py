@@ -31,7 +31,10 @@ def test_two_in_one_folder_and_restore(stage, witness):
     checks.two_in_one_folder(witness, first, second)
 
     witness.sees(second, "idle_repl", source="files", keep="no-log")
-    checks.exits(witness, second)
+    before = witness.values(second, "session_id")
+    second.say("/clear")
+    second.until(lambda: witness.values(second, "session_id") != before)
+    checks.exits(witness, second.ready())
 
     back = checks.restored(witness, first)
     assert psutil.Process(back.pid).cmdline()[2:] == ["--deny-tool=shell(git push)"]

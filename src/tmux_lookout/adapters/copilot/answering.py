@@ -67,7 +67,7 @@ class CopilotAnswering(SessionAnswering):
     def input_box(self, text: str, columns: int) -> InputBox | None:
         layout = screen.layout(text, columns)
         prompt = screen.prompt(layout.lines)
-        if prompt is None or layout.is_sidebar_focused:
+        if prompt is None or layout.is_sidebar_focused or "Cancelling" in prompt.footer:
             return None
         return InputBox(self._unfolded(prompt.text), not prompt.is_shell, layout.is_redrawn)
 

@@ -3,7 +3,7 @@
 import os
 
 from tmux_lookout.adapters.copilot.events import Events
-from tmux_lookout.adapters.copilot.store import events_file, lock_file
+from tmux_lookout.adapters.copilot.store import events_file, was_left_open
 from tmux_lookout.adapters.resuming import PastSession, Resumption
 from tmux_lookout.adapters.shared.flags import Takes, table
 from tmux_lookout.adapters.shared.resuming import ResumeByFlags
@@ -52,7 +52,7 @@ class CopilotResuming(ResumeByFlags):
         return is_plain_name(session.session_id) and os.path.isfile(path)
 
     def was_killed(self, session: PastSession) -> bool:
-        return os.path.exists(lock_file(session.config_dir, session.session_id, session.pid))
+        return was_left_open(session.config_dir, session.session_id, session.pid)
 
     def resumption(self, session: PastSession) -> Resumption:
         """Copilot takes up the session's last modes again, even those that came from a flag."""

@@ -20,6 +20,7 @@ WAITS: dict[ShownKind, State] = {
 }
 # Autopilot, a queued prompt or a subagent's result starts the next turn; 0.35 s was the longest gap.
 _NEXT_TURN_WITHIN = 3.0
+_CANCELS_WITHIN = 10.0
 
 
 def waiting(request: Request, since: float | None) -> Status:
@@ -40,9 +41,11 @@ def of_session(conversation: Conversation, is_working: Callable[[str], bool], no
         return generating
     if events.turn is Turn.FAILED:
         return Status(State.FAILED, events.turn_at, events.failure)
-    if events.turn is Turn.NONE:
-        return Status(State.IDLE_REPL, events.turn_at or None)
     goes_on, settles_at = is_working(conversation.id), events.last_at + _NEXT_TURN_WITHIN
+    if events.turn is Turn.NONE:
+        if goes_on and now < (cancelled_by := events.turn_at + _CANCELS_WITHIN):
+            return replace(generating, changes_at=cancelled_by)  # until then it ignores Enter
+        return Status(State.IDLE_REPL, events.turn_at or None)
     if events.turn is Turn.BETWEEN_STEPS:
         if now < settles_at:
             return replace(generating, changes_at=settles_at)

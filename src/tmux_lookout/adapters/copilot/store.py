@@ -1,6 +1,7 @@
 """Follows the files of one Copilot process: its log, and the events of each session that it has open."""
 
 import contextlib
+import glob
 import json
 import os
 import re
@@ -33,8 +34,18 @@ def events_file(folder: str, session_id: str) -> str:
     return os.path.join(folder, SESSIONS, session_id, "events.jsonl")
 
 
-def lock_file(folder: str, session_id: str, pid: int) -> str:
+def _lock_file(folder: str, session_id: str, pid: int) -> str:
     return os.path.join(folder, SESSIONS, session_id, f"inuse.{pid}.lock")
+
+
+def was_left_open(folder: str, session_id: str, pid: int) -> bool:
+    """Whether that process, which has ended, never closed the session."""
+    if os.path.exists(_lock_file(folder, session_id, pid)):
+        return True
+    # A resumed session has no lock until its first prompt.
+    log = Tail(max(glob.glob(f"{glob.escape(folder)}/logs/process-*-{pid}.log"), default=""), Log)
+    _follow(log)
+    return log.reader.shown == session_id and not log.reader.is_closing
 
 
 class Store:
@@ -89,7 +100,7 @@ class Store:
         if self._from_log() and self._log:
             has_crashed = any(each.is_current and each.events.has_crashed for each in self.read())
             return has_crashed or not self._log.reader.is_closing
-        return any(os.path.exists(lock_file(self._folder, e, self._pid)) for e in self._tails)
+        return any(os.path.exists(_lock_file(self._folder, e, self._pid)) for e in self._tails)
 
     def _from_log(self) -> dict[str, float]:
         if self._log is None:
@@ -114,7 +125,7 @@ class Store:
 
     def _is_anothers(self, session_id: str) -> bool:
         """Two processes can show one session. Each takes its lock with its first prompt."""
-        own = lock_file(self._folder, session_id, self._pid)
+        own = _lock_file(self._folder, session_id, self._pid)
         with contextlib.suppress(OSError):
             if not os.path.exists(own):
                 return any(name.startswith("inuse.") for name in os.listdir(os.path.dirname(own)))
