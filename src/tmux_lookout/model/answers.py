@@ -97,7 +97,7 @@ class Shown(Struct, frozen=True, kw_only=True):
         """What `answer` takes from one who has seen this very text. None for a message."""
         from hashlib import blake2b  # too slow to import for `list`
 
-        shown = repr((self.text, self.change, [option.text for option in self.options]))
+        shown = repr((self.text, self.change, self.whole, [each.text for each in self.options]))
         digest = blake2b(shown.encode(), digest_size=8).hexdigest()
         return f"{self.dialog_id}-{digest}" if self.dialog_id else None
 
