@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import psutil
 
@@ -30,7 +30,7 @@ def read(
         return None
     if not command or not environment:
         return None
-    named = [word for word in command[:2] if os.path.basename(word) == program]
+    named = named_in(command, program)
     files += (os.path.realpath(word) for word in named if os.path.isabs(word))
     on_path = shutil.which(program, path=environment.get("PATH", ""))
     folder = os.path.dirname(on_path or "".join(named[:1]))
@@ -45,6 +45,12 @@ def read(
         files=tuple(filter(str.isprintable, files)),
         found_in=folder if os.path.isabs(folder) and folder.isprintable() else None,
     )
+
+
+def named_in(command: Sequence[str], program: str) -> list[str]:
+    """The words that are that program: the first, or a script after its interpreter's flags."""
+    words = [word for word in command if not word.startswith("-")][:2]
+    return [word for word in words if os.path.basename(word) == program]
 
 
 def differences(then: Conditions, now: Conditions) -> list[str]:

@@ -63,7 +63,7 @@ def _conditions(request: Request) -> Conditions | None:
         # The program's output can slip through with a shim's own. That is rare, so try again.
         for _ in range(3):
             with _started(path) as (child, output):
-                if found := _held_at_output(child, output, deadline):
+                if found := _held_at_output(child, output, deadline, request):
                     return read(found)
                 if child.poll() is None:
                     return None
@@ -103,7 +103,9 @@ def _started(path: str) -> Iterator[tuple[psutil.Popen, _BlockedOutput]]:
                 each.kill()
 
 
-def _held_at_output(child: psutil.Popen, output: _BlockedOutput, deadline: float) -> Process | None:
+def _held_at_output(
+    child: psutil.Popen, output: _BlockedOutput, deadline: float, request: Request
+) -> Process | None:
     """The program's own process: the innermost that has our argument, is no shell, and waits."""
     before, still_since = None, 0.0
     while child.poll() is None and (now := time.monotonic()) < deadline:
@@ -111,6 +113,12 @@ def _held_at_output(child: psutil.Popen, output: _BlockedOutput, deadline: float
         with contextlib.suppress(*UNREADABLE):
             family = [child, *child.children(recursive=True)]
             state = [(each.pid, each.cmdline(), each.cpu_times()) for each in family]
+            # Node does not wait for its output to be taken, so its script is known by its file.
+            for pid, command, _ in state:
+                scripts = conditions.named_in(command, request.program) if command[2:] else []
+                is_script = program_name(command[:1]) == "node"
+                if is_script and {*map(os.path.realpath, scripts)} & {*request.wanted.files}:
+                    return Process(pid)
             # macOS calls every process that is not stopped running.
             is_busy = psutil.LINUX and any(each.status() in _BUSY for each in family)
             if is_busy or state != before:
