@@ -40,8 +40,8 @@ class Wait(NamedTuple):
 
 def at_start(layout: Layout, *, has_started: bool) -> Wait | None:
     """What keeps it from starting. Until then the title is not its own."""
-    text, hints = " ".join(" ".join(layout.rows).split()), "".join(layout.rows[-1:])
-    if layout.menu and (not has_started or "^c quit" in hints):
+    text, hints = " ".join(" ".join(layout.rows).split()), layout.hints
+    if layout.menu and ("^c quit" in hints or not (has_started or read(layout, 0, Turn(), ""))):
         if "Trust this folder?" in text:
             return Wait(State.AWAITING_TRUST)
         return Wait(State.AWAITING_DIALOG, reason="start-up")
@@ -53,7 +53,9 @@ def at_start(layout: Layout, *, has_started: bool) -> Wait | None:
 def read(layout: Layout, columns: int, turn: Turn, cwd: str) -> Wait | None:
     """None for a menu that the user opened."""
     if (menu := layout.menu) is None:
-        return _queued_question(layout, turn) if layout.has_input else None
+        if layout.has_input:
+            return _queued_question(layout, turn)
+        return Wait(State.AWAITING_USER_QUESTION) if "to submit" in layout.hints else None
     hints, paragraphs = " ".join(" ".join(menu.below).split()), _paragraphs(menu.above)
     if any(map(_APPROVAL.match, menu.above)) and "to confirm" in hints:
         return Wait(State.AWAITING_PERMISSION, _approval(menu, columns, turn, cwd))
@@ -102,7 +104,7 @@ def _approval(menu: Menu, columns: int, turn: Turn, cwd: str) -> Drawn:
     options = _options(menu)
     has_all = _SHORTCUT.search(menu.choices[-1].rows[-1]) and _REFUSES.match(options[-1].text)
     fits = drawn.fits and bool(has_all) and options[0].key == "1" and not is_clipped
-    if others:
+    if others or (is_clipped and drawn.kind == "other"):
         return Drawn(kind="other", call=Call(None), options=options, fits=fits)
     return replace(drawn, call=call, options=options, fits=fits)
 

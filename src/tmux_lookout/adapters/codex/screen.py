@@ -36,11 +36,12 @@ class Menu(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """How the conversation ends on the screen. With neither, it was interrupted or is empty."""
+    """How the conversation ends on the screen."""
 
     words: str = ""
     failure: str | None = None
     is_whole: bool = False
+    is_interrupted: bool = False
 
 
 class Layout:
@@ -58,6 +59,16 @@ class Layout:
         return self.input_at is not None
 
     @property
+    def hints(self) -> str:
+        """The keys that a dialog names at its end."""
+        return "" if self.has_input else " ".join(" ".join(self.rows[-2:]).split())
+
+    @property
+    def shows_thread(self) -> bool:
+        """As it starts, it draws an input box with nothing but one hint below it."""
+        return bool(self.menu) or "·" in self.footer or "to submit" in self.hints
+
+    @property
     def blocks(self) -> list[str]:
         """Those of the conversation."""
         rows = (row for row in self.rows[: self.input_at] if not _RULE.fullmatch(row))
@@ -71,9 +82,10 @@ class Layout:
     @property
     def ending(self) -> Ending:
         block = _AFTERWORD.sub("", self.blocks[-1])
+        if block.startswith("■ Conversation interrupted"):
+            return Ending(is_interrupted=True)
         if block.startswith("■ "):
-            is_interrupted = block.startswith("■ Conversation interrupted")
-            return Ending(failure=None if is_interrupted else failures.reason_in(block))
+            return Ending(failure=failures.reason_in(block))
         rows = [row[2:] for row in block.split("\n")]
         if block.startswith("• ") and not _NOTICE.match(block):
             return Ending("\n".join(rows), is_whole=True)

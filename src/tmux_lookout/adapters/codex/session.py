@@ -3,27 +3,27 @@
 import os
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from tmux_lookout.adapters.base import Context, Observation, Screen, Status, View, Watch
 from tmux_lookout.adapters.codex import arguments, calls, dialogs
 from tmux_lookout.adapters.codex.dialogs import Wait
 from tmux_lookout.adapters.codex.rollout import Turn, any_of
-from tmux_lookout.adapters.codex.screen import Ending, Layout
+from tmux_lookout.adapters.codex.screen import Layout
 from tmux_lookout.adapters.codex.threads import Thread, Threads
 from tmux_lookout.adapters.codex.title import Title
+from tmux_lookout.adapters.codex.unlinked import ScreenEndings
 from tmux_lookout.adapters.shared import versions
 from tmux_lookout.adapters.shared.session import Memory, ProcessSession
-from tmux_lookout.model.call import ink
-from tmux_lookout.model.record import AT_PROMPT, QUESTION, State
+from tmux_lookout.model.record import QUESTION, State
 from tmux_lookout.system.processes import Process
 
 _STARTS_WITHIN = 10.0
 _SETTLES_WITHIN = 2.0
 """For this long after a turn the screen is read, as the title says nothing of a plan's dialog."""
-_ENDED_WITHIN = 10.0
 _WORKING = (State.GENERATING, State.EXECUTING_TOOL)
 _ASKING = (State.AWAITING_PERMISSION, State.AWAITING_USER_QUESTION)
 _ONLY_ON_SCREEN = (State.AWAITING_TRUST, State.AWAITING_PLAN_APPROVAL, State.AWAITING_DIALOG)
-_COMPARED_CHARS = 60
 _PLAN_SHOWN = "plan"
 
 
@@ -53,8 +53,7 @@ class CodexSession(ProcessSession):
         """The start of the latest turn during which the title had a mark."""
         self._latest_news: object = None
         self._settled_at = 0.0
-        self._ending: Ending | None = None
-        """How the screen ended when it was last seen at rest."""
+        self._endings = ScreenEndings(memory, process.started)
 
     @property
     def _thread(self) -> Thread | None:
@@ -116,7 +115,8 @@ class CodexSession(ProcessSession):
     def last_message(self) -> str:
         if turn := self._turn:
             return "\n\n".join(filter(None, (turn.plan.strip(), turn.message.strip())))
-        return self._ending.words if self._ending and self._ending.is_whole else ""
+        ending = self._endings.latest
+        return ending.words if ending and ending.is_whole else ""
 
     def prompted_at(self) -> float | None:
         return max((each.rollout.prompted_at for each in self._candidates), default=None)
@@ -127,10 +127,10 @@ class CodexSession(ProcessSession):
         if screen is None and self.memory.state in _ONLY_ON_SCREEN and not title.is_working:
             reason = self.observed.status.reason if self.observed else None
             return Status(self.memory.state, reason=reason)
-        # As it starts it draws an input box with nothing but one hint below it.
-        self._has_started |= not wait and bool(layout.menu or "·" in layout.footer)
+        self._has_started |= layout.shows_thread and not wait
         started_by = self.process.started + _STARTS_WITHIN
-        if wait or (now < started_by and not self._has_started):
+        is_choosing = "^c quit" in layout.hints  # a thread to resume
+        if wait or (not self._has_started and (now < started_by or is_choosing)):
             self._link(Title(), now)  # the title may be that of one that was killed in this pane
             return self._waiting(wait) if wait else Status(State.STARTING, changes_at=started_by)
         self._link(title, now)
@@ -174,21 +174,23 @@ class CodexSession(ProcessSession):
 
     def _unblocked(self, title: Title, layout: Layout, now: float) -> Status:
         turn, is_settling = self._turn, now < self._settled_at
-        changes_at = self._settled_at if is_settling and not title.is_working else None
         if turn and not turn.ended_at:
             # With animations off no title spins. If the daemon is killed no row ends the turn.
-            is_alive = self._spun_for != turn.started_at > self.process.started
-            if title.is_working or is_alive:
+            is_dead = turn.started_at == self._spun_for or turn.started_at < self.process.started
+            if title.is_working or not is_dead:
                 return self._working(turn)
         if title.is_working:
             return Status(State.GENERATING)
-        if turn and turn.ended_at:
-            return self._after(turn, changes_at, now)
         is_at_rest = layout.has_input and not layout.is_working
         was_busy = self.memory.state in (*_WORKING, *_ASKING)
-        if layout.is_working or (was_busy and is_settling and not is_at_rest):
-            return Status(State.GENERATING, changes_at=changes_at)
-        return self._after_on_screen(layout.ending if is_at_rest else None, was_busy, now)
+        if turn and turn.ended_at:
+            status, self._endings.latest = self._after(turn, now), None
+        elif layout.is_working or (was_busy and is_settling and not is_at_rest):
+            status = Status(State.GENERATING)
+        else:
+            ending = layout.ending if is_at_rest else None
+            status = self._endings.status(ending, self._turns, now, was_busy=was_busy)
+        return replace(status, changes_at=self._settled_at if is_settling else None)
 
     def _working(self, turn: Turn) -> Status:
         call = next(iter(turn.calls.values()), None)
@@ -201,55 +203,18 @@ class CodexSession(ProcessSession):
             progress_at=self._thread.rollout.progress_at if self._thread and is_watched else None,
         )
 
-    def _after(self, turn: Turn, changes_at: float | None, now: float) -> Status:
+    def _after(self, turn: Turn, now: float) -> Status:
         if turn.ended_at < self.process.started:  # it has been resumed since
-            return Status(State.IDLE_REPL, self.process.started, changes_at=changes_at)
+            return Status(State.IDLE_REPL, self.process.started)
         if turn.failure:
-            return Status(State.FAILED, turn.ended_at, turn.failure, changes_at=changes_at)
+            return Status(State.FAILED, turn.ended_at, turn.failure)
         # A plan is news in its dialog, which takes a moment to show, and not again after that.
-        has_shown_plan = self.memory.notes.get(_PLAN_SHOWN) == str(turn.ended_at)
-        if turn.plan and not has_shown_plan and now < turn.ended_at + _SETTLES_WITHIN:
-            return Status(State.GENERATING, changes_at=turn.ended_at + _SETTLES_WITHIN)
-        if has_shown_plan or not turn.is_done:
-            return Status(State.IDLE_REPL, turn.ended_at, changes_at=changes_at)
-        return Status(
-            State.IDLE_REPL,
-            turn.ended_at,
-            QUESTION if turn.questions else None,
-            finished_at=turn.ended_at,
-            last_words=turn.message,
-            changes_at=changes_at,
-        )
-
-    def _after_on_screen(self, ending: Ending | None, was_busy: bool, now: float) -> Status:
-        """For a thread that is not known. A turn can be over before its spinner is seen."""
-        memory, before = self.memory, self._ending
-        finished_at = 0.0 if was_busy else memory.finished_at
-        changes_at = self._settled_at if now < self._settled_at else None
-        self._ending = ending or (None if was_busy else before)
-        if self._ending is None:
-            state = memory.state if memory.state in AT_PROMPT else State.IDLE_REPL
-            return Status(state or State.IDLE_REPL, finished_at=finished_at, changes_at=changes_at)
-        words, failure, _ = self._ending
-        if failure:
-            return Status(State.FAILED, None, failure, changes_at=changes_at)
-        has_changed = before is not None and _end_of(before.words) != _end_of(words)
-        if (was_busy or has_changed) and self._may_have_finished(now):
-            finished_at = now
-        finished_at *= bool(words)
-        return Status(
-            State.IDLE_REPL,
-            finished_at or None,
-            finished_at=finished_at,
-            last_words=words,
-            changes_at=changes_at,
-        )
-
-    def _may_have_finished(self, now: float) -> bool:
-        """The title also spins while a resumed thread starts its MCP servers."""
-        recently = max(now - _ENDED_WITHIN, self.process.started)
-        turns = self._turns
-        return not turns or any(each.is_done and each.ended_at > recently for each in turns)
+        if not turn.is_done or self.memory.notes.get(_PLAN_SHOWN) == str(turn.ended_at):
+            return Status(State.IDLE_REPL, turn.ended_at)
+        if turn.plan and now < self._settled_at < turn.ended_at + 2 * _SETTLES_WITHIN:
+            return Status(State.GENERATING)
+        done = Status(State.IDLE_REPL, turn.ended_at, QUESTION if turn.questions else None)
+        return replace(done, finished_at=turn.ended_at, last_words=turn.message)
 
     def _context(self) -> Context:
         if not (self._thread and (settings := self._thread.rollout.settings)):
@@ -260,10 +225,6 @@ class CodexSession(ProcessSession):
     def _if_first(self, moment: float | None) -> float | None:
         """A file's time for a state, unless its beginning is being watched."""
         return moment or None if self.memory.state in (None, State.STARTING) else None
-
-
-def _end_of(words: str) -> str:
-    return ink(words)[-_COMPARED_CHARS:]
 
 
 SESSION = CodexSession
