@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from scenarios.shared import pane, stage
-from scenarios.shared.fake_api import KEY
+from scenarios.shared.fake_api import KEY, SIDE_ANSWER
 from scenarios.shared.steps import call
 from tmux_lookout.adapters.codex.adapter import ADAPTER
 
@@ -50,6 +50,7 @@ class Codex(pane.Pane):
 
     def rename(self, name):
         """The fake model gives all threads one name, and threads are told apart by their names."""
+        self.until(lambda: SIDE_ANSWER in self.title)
         self.say(f"/rename {name}")
         self.until(lambda: name in self.title)
 

@@ -25,6 +25,7 @@ def test_neither_gets_the_others_detail(stage, witness):
     second.keys("2")
     second.ready()
     for agent in (first, second):
+        witness.sees(agent, "idle_repl")
         agent.play(Reply(f"Hello from {agent.pane}."))
         agent.until(lambda: SIDE_ANSWER in agent.title)  # noqa: B023
         witness.sees(agent, "idle_repl", group="done", last_message=f"Hello from {agent.pane}.")

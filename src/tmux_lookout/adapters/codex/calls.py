@@ -10,7 +10,7 @@ COMMAND, PATCH, QUESTION = "exec_command", "apply_patch", "request_user_input"
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _TOOL = re.compile(r"\btools\.(\w+)\(")
 _COMMAND = re.compile(rf"\bcmd\"?\s*:\s*({_STRING})\s*[,}}]")
-_PATCH = re.compile(rf'(?="\*\*\* Begin Patch){_STRING}')
+_PATCH = re.compile(rf'(?<!\\)(?="\*\*\* Begin Patch){_STRING}')
 # What is left of a script without its patch and white space, if it applies that and nothing else.
 _ONLY_APPLIES = re.compile(
     r"(?:const(?P<name>\w+)=\0;)?(?:const\w+=|text\()?awaittools\.apply_patch\("

@@ -51,7 +51,7 @@ class Layout:
         rows = [row.rstrip() for row in text.rstrip().split("\n")]
         self.rows = [] if all("│" in row for row in rows) else rows
         self.menu = _menu(self.rows)
-        self.input_at = None if self.menu else input_row(self.rows)
+        self.input_at = None if self.menu else _input_row(self.rows)
         self.footer = "\n".join(self.rows[self.input_at :][1:][-3:]) if self.has_input else ""
 
     @property
@@ -94,8 +94,10 @@ class Layout:
         return Ending("\n".join(rows[1:]).strip() if fills_pane else "")
 
 
-def input_row(rows: list[str]) -> int | None:
+def _input_row(rows: list[str]) -> int | None:
     """Where the input box starts. It has rules if the terminal does not tell its colours."""
+    if "to submit" in "".join(rows[-1:]):  # a form, above which may be the last prompt
+        return None
     flush = (i for i in reversed(range(len(rows))) if rows[i][:1].strip())
     last = next((i for i in flush if not _RULE.fullmatch(rows[i])), None)
     return last if last is not None and _INPUT.match(rows[last]) else None

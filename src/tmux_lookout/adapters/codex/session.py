@@ -44,7 +44,7 @@ class CodexSession(ProcessSession):
             self._threads.sessions: Watch(recursive=True, holds_progress=True),
             self._threads.locks: Watch(),
         }
-        self._has_started = False
+        self._has_started = self._has_marks = False
         self._title: str | None = None
         self._name = ""
         self._is_unseen = memory.state is None
@@ -136,7 +136,9 @@ class CodexSession(ProcessSession):
         self._link(title, now)
         if screen and not title.is_working:
             wait = dialogs.read(layout, screen.columns, any_of(self._turns), self._cwd)
-        if wait or title.is_waiting:
+        self._has_marks |= bool(title.frames)
+        # A title that marks such waits is ahead of the screen.
+        if title.is_waiting or (wait and not (self._has_marks and wait.state in _ASKING)):
             return self._waiting(wait)
         return self._unblocked(title, layout, now)
 
