@@ -59,6 +59,12 @@ class Codex(pane.Pane):
         self.keys("BTab")
         self.until(lambda: ("Plan mode (" in self.screen) != was_on)
 
+    def evidence(self):
+        """The first row keeps its spaces, since a recording's width is that of its longest."""
+        files, columns = super().evidence(), int(self.box.format("#{pane_width}", self.pane))
+        first, _, rest = files["screen.txt"].partition("\n")
+        return files | {"screen.txt": f"{first.ljust(columns)}\n{rest}"}
+
     def without_bulk(self, path):
         """Of a rollout, the first row and what lookout reads of the last turn."""
         if not path.name.startswith("rollout-"):

@@ -30,6 +30,7 @@ _MCP_CALL = re.compile(r'Allow the (\S+) MCP server to run tool "(.+?)"\?')
 _ONCE = ("Yes, proceed", "Yes, just this once", "Yes, implement this plan", "Allow")
 _REFUSES = re.compile(r"(No|Cancel|Deny)\b")
 _HALF_ANSWERED = ("an answer is being typed in its dialog", "finish that in its pane")
+_UNREAD = Drawn(kind="other", call=Call(None), fits=False)
 
 
 class Wait(NamedTuple):
@@ -60,13 +61,14 @@ def read(layout: Layout, columns: int, turn: Turn, cwd: str) -> Wait | None:
     if any(map(_APPROVAL.match, menu.above)) and "to confirm" in hints:
         return Wait(State.AWAITING_PERMISSION, _approval(menu, columns, turn, cwd))
     if "to submit" in hints:
-        return _form(menu, turn)
+        return _form(menu, columns, turn)
     if "enter submit" in hints and paragraphs:
         choices = _options(menu, gives_permission=False)[:-1]
         obstacle = _HALF_ANSWERED if menu.choices[-1].is_highlighted else ()
         question = Question(paragraphs[-1], tuple(each.text for each in choices))
         return _asked_in_passing(question, turn, obstacle)
-    if paragraphs[-1:] == ["Implement this plan?"]:
+    has_gone_on = turn.started_at and not turn.ended_at
+    if paragraphs[-1:] == ["Implement this plan?"] and not has_gone_on:
         call = make_call(None, turn.plan.strip(), whole=bool(turn.plan), has_title=True)
         identity = str(turn.ended_at)
         drawn = Drawn(kind="plan", call=call, options=_options(menu), identity=identity)
@@ -104,8 +106,8 @@ def _approval(menu: Menu, columns: int, turn: Turn, cwd: str) -> Drawn:
     options = _options(menu)
     has_all = _SHORTCUT.search(menu.choices[-1].rows[-1]) and _REFUSES.match(options[-1].text)
     fits = drawn.fits and bool(has_all) and options[0].key == "1" and not is_clipped
-    if others or (is_clipped and drawn.kind == "other"):
-        return Drawn(kind="other", call=Call(None), options=options, fits=fits)
+    if others or (is_clipped and drawn.kind == "other") or _are_cropped(rows, columns):
+        return replace(_UNREAD, options=options, fits=fits)
     return replace(drawn, call=call, options=options, fits=fits)
 
 
@@ -119,6 +121,8 @@ def _command(drawn: Wrapped, columns: int, calls: list[OpenCall], *, is_clipped:
     if len(fitting) == 1:
         ((text, call_id),) = fitting.items()
         return Drawn(kind="command", call=make_call(COMMAND, text), identity=call_id + ink(text))
+    if any(drawn.starts_like(_PROMPT + command) for each in calls for command in each.commands):
+        return _UNREAD  # it is half drawn, or it is one of several
     text = drawn.text(columns - 2 * _MARGIN).removeprefix(_PROMPT) + CUT * is_clipped
     call = make_call(COMMAND, text, whole=drawn.is_exact)
     return Drawn(kind="command", call=call, fits=drawn.is_exact)
@@ -146,17 +150,18 @@ def _edit(paths: list[str], calls: list[OpenCall], cwd: str) -> Drawn:
     return Drawn(kind="edit", call=call, diff=diff, identity=found.id)
 
 
-def _form(menu: Menu, turn: Turn) -> Wait:
+def _form(menu: Menu, columns: int, turn: Turn) -> Wait:
     """A question that holds up the turn, or an MCP server's form, as for running one of its tools."""
     counter = max((i for i, row in enumerate(menu.above) if _NUMBERED.match(row)), default=-1)
     text = "\n".join(_paragraphs(menu.above[counter + 1 :]))
-    is_all = counter >= 0 and not re.search(r"option \d+/", "".join(menu.below))
+    is_cut = re.search(r"option \d+/", "".join(menu.below))
+    is_all = counter >= 0 and not (is_cut or _are_cropped(menu.above[counter:], columns))
     asking = [each.id for each in turn.calls.values() if each.tool.startswith((QUESTION, "mcp__"))]
     identity = repr((asking, "".join(menu.above[counter:][:1]).split()[:2], ink(text)))
     is_question = counter < 0 or "Question" in menu.above[counter]
     if not is_question and (asked := _MCP_CALL.match(text)):
         # It cuts long arguments, and lists only the first few.
-        is_whole = text.count(": ") < 3 and not re.search(rf"\.\.\.|{CUT}", text)
+        is_whole = is_all and text.count(": ") < 3 and not re.search(rf"\.\.\.|{CUT}", text)
         call = make_call(f"{asked[1]}.{asked[2]}", text[asked.end() :].strip(), whole=is_whole)
         drawn = Drawn(kind="other", call=call, options=_options(menu), identity=identity)
         return Wait(State.AWAITING_PERMISSION, replace(drawn, fits=is_all))
@@ -223,6 +228,11 @@ def _option(choice: Choice, gives_permission: bool) -> Option:
         allows = None if _REFUSES.match(label) else "once" if label in _ONCE else "lasting"
     refusal = "no key picks that choice" if choice.key[1:] else None
     return Option(label, label, choice.key, allows, refusal, description)
+
+
+def _are_cropped(rows: Sequence[str], columns: int) -> bool:
+    """They are while a pane that has been made narrower is not yet redrawn."""
+    return any(width(row) > columns - _MARGIN for row in rows)
 
 
 def _fields(rows: Sequence[str]) -> list[str]:

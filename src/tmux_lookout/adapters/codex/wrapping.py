@@ -26,9 +26,12 @@ class Wrapped:
                 text += " " * (not is_cut_word) + following.lstrip()
         return text
 
+    def starts_like(self, text: str) -> bool:
+        return ink(_plain(text)).startswith(ink(_plain(self._rows[0])))
+
     def may_be(self, text: str, *, is_clipped: bool) -> bool:
         """Whether that text, or with `is_clipped` its start, would be drawn so."""
-        if not ink(_plain(text)).startswith(ink(_plain("".join(self._rows)))):
+        if not self.starts_like(text):
             return False
         breaks = (r"[^\S\n]*\n" if is_own else "" for is_own in self._are_own)
         rows = (r"[^\S\n]+".join(map(re.escape, _plain(row).split())) for row in self._rows)
