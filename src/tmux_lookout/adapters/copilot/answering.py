@@ -17,7 +17,7 @@ from tmux_lookout.model.call import legible
 _MOST_BYTES = 20_000
 # A space would not do: Copilot runs " !rm" as a command.
 _ZERO_WIDTH_SPACE = "\u200b"
-_COMMAND = re.compile(r"\s*[!/&$]")
+_COMMAND = re.compile(r"\s*([!/&$]|(exit|quit|:w?q!?)\s*\Z)", re.IGNORECASE)
 _FOLDED = re.compile(r"\[Paste #\d+ - (\d+) lines\]")
 
 

@@ -1,14 +1,15 @@
 """Works out from a session's events.jsonl where its conversation stands."""
 
 import json
-import re
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.copilot import calls
 from tmux_lookout.adapters.copilot.calls import Request
-from tmux_lookout.adapters.copilot.fields import Fields, fields_of, seconds, text_in
+from tmux_lookout.adapters.copilot.fields import Fields, fields_of, text_in
+from tmux_lookout.adapters.jsonl import time_in
+from tmux_lookout.adapters.shared.failures import reason_for
 from tmux_lookout.model.call import Call
 
 _REASON_BY_TYPE = {
@@ -18,17 +19,9 @@ _REASON_BY_TYPE = {
     "quota": "billing",
     "rate_limit": "rate_limit",
 }
-_REASON_BY_STATUS = {
-    "401": "auth",
-    "402": "billing",
-    "403": "auth",
-    "413": "too_long",
-    "429": "rate_limit",
-    "529": "overloaded",
-}
-_REASON_BY_WORDS = {
-    "timeout": re.compile(r"timed out|timeout", re.IGNORECASE),
-    "connection": re.compile(r"could not connect|connection (error|refused|reset)", re.IGNORECASE),
+_SIGNS = {
+    "timeout": "(?i)timed out",
+    "connection": "(?i)could not connect|connection (error|refused)",
 }
 
 
@@ -65,7 +58,7 @@ class Events:
         except (ValueError, RecursionError):
             return False
         kind, data = text_in(row, "type"), fields_of(row.get("data"))
-        at = seconds(text_in(row, "timestamp")) or written_at
+        at = time_in(row.get("timestamp")) or written_at
         self.last_at = max(self.last_at, at)
         subagent = text_in(row, "agentId")
         if kind.startswith(("tool.", "permission.")):
@@ -196,7 +189,6 @@ class Events:
 
 
 def _reason(error: Fields) -> str:
-    status, words = str(error.get("statusCode")), text_in(error, "message")
-    known = _REASON_BY_TYPE.get(text_in(error, "errorType")) or _REASON_BY_STATUS.get(status)
-    named = (reason for reason, pattern in _REASON_BY_WORDS.items() if pattern.search(words))
-    return known or ("server" if status.startswith("5") else next(named, "other"))
+    status = code if isinstance(code := error.get("statusCode"), int) else 0
+    known = _REASON_BY_TYPE.get(text_in(error, "errorType"))
+    return known or reason_for(text_in(error, "message"), status, _SIGNS)

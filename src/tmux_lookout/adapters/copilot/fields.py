@@ -1,6 +1,5 @@
 """Takes values out of rows whose shape may be any."""
 
-from datetime import datetime
 from typing import Any
 
 Fields = dict[str, Any]
@@ -18,10 +17,3 @@ def text_in(fields: Fields, *keys: str) -> str:
     """The first of these that is some text."""
     text = next((value for key in keys if isinstance(value := fields.get(key), str) and value), "")
     return text.encode(errors="replace").decode()  # JSON may hold half a surrogate pair
-
-
-def seconds(time: str) -> float | None:
-    try:
-        return datetime.fromisoformat(time).timestamp()
-    except (ValueError, OverflowError):
-        return None

@@ -2,7 +2,7 @@
 
 import re
 
-from tmux_lookout.adapters.copilot.fields import seconds
+from tmux_lookout.adapters.jsonl import time_in
 
 _LINE = re.compile(
     rb"(\S+) \[INFO\] (Workspace initialized:|(?:Unr|R)egistering foreground session:"
@@ -22,20 +22,22 @@ class Log:
         self.opened: dict[str, float] = {}
         """When it opened each session that is still open."""
         self.shown: str | None = None
+        self.shown_at = 0.0
         self.is_closing = False
 
     def take(self, line: bytes, written_at: float) -> bool:
         if not (line.endswith(b"\n") and (found := _LINE.match(line))):
             return False
         time, what, value = (part.decode(errors="replace") for part in found.groups())
+        at = time_in(time) or written_at
         match what.partition(" ")[0]:
             case "Starting":
                 self.version, self.saw_prompt = value, True
             case "Workspace":
-                self.opened.setdefault(value, seconds(time) or written_at)
+                self.opened.setdefault(value, at)
             case "Registering":
-                self.opened.setdefault(value, seconds(time) or written_at)
-                self.shown, self.is_closing = value, False
+                self.opened.setdefault(value, at)
+                self.shown, self.shown_at, self.is_closing = value, at, False
             case "Unregistering":
                 self.is_closing = True
             case "Closing" if value != self.shown:

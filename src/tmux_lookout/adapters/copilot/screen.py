@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from tmux_lookout.adapters.shared.colours import plain
 from tmux_lookout.system.text import width
 
-_SEQUENCE = re.compile(r"\x1b\[[\d;:]*m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]")
 _BESIDE_SIDEBAR = re.compile(r"[^│]{10,}│[╰─]─{3}")
 _RULE = re.compile("─{10,}")
 _CHOICE = re.compile(r" *(❯)? *(\d+)\. (.*)")
@@ -53,7 +53,7 @@ class Prompt(NamedTuple):
 
 
 def layout(text: str, columns: int) -> Layout:
-    lines = [line.rstrip() for line in _SEQUENCE.sub("", text).rstrip().split("\n")]
+    lines = [line.rstrip() for line in plain(text).rstrip().split("\n")]
     edges = (line for line in reversed(lines) if line.endswith(("╯", "─")))
     is_redrawn = width(next(edges, "")) == columns
     if not any(map(_BESIDE_SIDEBAR.match, lines[-_FOOTER_LINES - 1 :])):

@@ -53,7 +53,7 @@ class CopilotSession(ProcessSession):
             in_sight = Status(State.STARTING, changes_at=starts_until)
         elif not conversations:
             in_sight = from_screen.status(prompt, self.memory, now)
-        found = status.of_process(in_sight, [*statuses.values()])
+        found = status.of_process(in_sight, store.shown_at, [*statuses.values()])
         # In a pane where one was killed, a dialog may be left until this one has drawn over it.
         is_unlinked = not conversations and found.state is not State.STARTING
         may_wait_unsaid = is_starting or is_unlinked or _may_wait_unsaid(own)

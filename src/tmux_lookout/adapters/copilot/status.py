@@ -59,7 +59,7 @@ def of_session(conversation: Conversation, is_working: Callable[[str], bool], no
     return Status(state, events.turn_at, finished_at=events.turn_at, last_words=words)
 
 
-def of_process(shown: Status, others: Sequence[Status]) -> Status:
+def of_process(shown: Status, shown_at: float, others: Sequence[Status]) -> Status:
     """A session that is out of sight counts if it waits, or has newer news than the one in sight."""
     if is_wait(shown):
         return shown
@@ -73,7 +73,7 @@ def of_process(shown: Status, others: Sequence[Status]) -> Status:
         return replace(other, reason=OTHER_SESSION)
     ended = (each for each in others if each.finished_at or each.state is State.FAILED)
     other = max(ended, key=lambda each: each.since or 0, default=None)
-    if other and (other.since or 0) > (shown.since or 0):
+    if other and (other.since or 0) > max(shown.since or 0, shown_at):
         # Its words are left out, since a reply would go to the session in sight.
         return replace(other, reason=other.reason or OTHER_SESSION, last_words="")
     return shown

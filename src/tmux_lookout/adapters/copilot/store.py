@@ -54,6 +54,7 @@ class Store:
     def __init__(self, process: Process, folder: str) -> None:
         self.shown: str | None = None
         """The id of the session in its pane."""
+        self.shown_at = 0.0
         self.version: str | None = None
         self._process, self._folder = process, folder
         self._pid = process.pid  # as it knows itself, which differs in a sandbox
@@ -107,7 +108,7 @@ class Store:
             return {}
         _follow(self._log)
         log = self._log.reader
-        self.shown, self.version = log.shown or self.shown, log.version
+        self.shown, self.shown_at, self.version = log.shown or self.shown, log.shown_at, log.version
         return log.opened if log.shown else {}
 
     def _from_open_files(self) -> dict[str, float]:
