@@ -17,7 +17,12 @@ from tmux_lookout.model.call import legible
 _MOST_BYTES = 20_000
 # A space would not do: Copilot runs " !rm" as a command.
 _ZERO_WIDTH_SPACE = "\u200b"
-_COMMAND = re.compile(r"\s*([!/&$]|(exit|quit|:w?q!?)\s*\Z)", re.IGNORECASE)
+_NO_MERE_TEXT = re.compile(
+    r"""\s*[!/&$] | \s*(exit|exit[ ]print|quit|help|\?)\s*\Z  # a command
+      | .*\.(png|jpe?g|gif|webp|bmp|tiff?|hei[cf]|avif|pdf)["']?\s*\Z  # a file to attach""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PIECE_CHARS = 2000  # for tmux; Copilot joins pastes that follow at once
 _FOLDED = re.compile(r"\[Paste #\d+ - (\d+) lines\]")
 
 
@@ -60,7 +65,7 @@ class CopilotAnswering(SessionAnswering):
                 toggle(index)
         move_to(picked[-1])
         if choice.text:
-            keyboard.paste([self._to_paste(choice.text)])
+            keyboard.paste(self._pieces(choice.text))
             when(lambda _, typed: typed and legible(choice.text).endswith(self._legible(typed)))
         return "Enter"
 
@@ -72,18 +77,18 @@ class CopilotAnswering(SessionAnswering):
         return InputBox(self._unfolded(prompt.text), not prompt.is_shell, layout.is_redrawn)
 
     def pastes_for(self, text: str, *, raw: bool) -> list[str]:
-        guard = _ZERO_WIDTH_SPACE if not raw and _COMMAND.match(text) else ""
+        guard = _ZERO_WIDTH_SPACE if not raw and _NO_MERE_TEXT.match(text) else ""
         # Enter would act on a last backslash, or on what a last word completes to.
-        return [self._to_paste(f"{guard}{text} ")]
+        return self._pieces(f"{guard}{text} ")
 
-    def _to_paste(self, text: str) -> str:
+    def _pieces(self, text: str) -> list[str]:
         if len(text.encode()) > _MOST_BYTES:
             raise Refused(
                 f"Copilot takes no more than {_MOST_BYTES:,} bytes as text",
                 "put it in a file, and name that",
             )
         self._pasted = text
-        return text
+        return [text[start : start + _PIECE_CHARS] for start in range(0, len(text), _PIECE_CHARS)]
 
     def _unfolded(self, typed: str) -> str:
         """Of a paste with over ten lines, the box shows only their number."""

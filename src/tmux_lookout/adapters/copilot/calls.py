@@ -79,10 +79,11 @@ def permission_request(data: Fields) -> Request:
             text, names = _as_text({k: v for k, v in asked.items() if k != "toolCallId"}), ("",)
     if prompt.get("kind") == "path":
         names = tuple(map(str, list_of(prompt.get("paths")))) or ("",)
+        words += f" (outside the allowed paths: {', '.join(names)})"
     # The dialog then asks for more than the call, so it has to be read in the pane.
     asks_more = any(asked.get(key) for key in ("requestSandboxBypass", "sandboxPathGrant"))
     is_whole = not asks_more and len(diff) <= MAX_TEXT_CHARS and (kind != "edit" or bool(diff))
-    words = " ".join(filter(None, (words, text_in(asked, "warning"))))
+    words = f"{words} {text_in(asked, 'warning')}".strip()
     diff = diff if len(diff) <= MAX_TEXT_CHARS else diff[:MAX_TEXT_CHARS].rpartition("\n")[0]
     call = replace(make_call(tool, text, whole=is_whole, description=words), raw_change=diff)
     is_automatic = data.get("agentMode") == "autopilot" or data.get("permissionMode") == "assisted"

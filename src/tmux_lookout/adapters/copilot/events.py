@@ -44,7 +44,7 @@ class Events:
         self.tokens: int | None = None
         self.mode: str | None = None
         self.permissions: str | None = None
-        self.has_had_shell = self.has_crashed = False
+        self.is_mode_unused = self.has_had_shell = self.has_crashed = False
         self._stop(Turn.NONE, 0.0)
 
     @property
@@ -89,7 +89,7 @@ class Events:
         match kind:
             case "user.message":
                 self.prompted_at, self.is_understood = at, True
-                self.mode = text_in(data, "agentMode") or "interactive"
+                self.mode, self.is_mode_unused = text_in(data, "agentMode") or "interactive", False
                 if data.get("delivery") != "steering":
                     self.saw_prompt, self.has_new_shell, self.last_message = True, False, ""
                 self._go_on(at)
@@ -133,7 +133,7 @@ class Events:
             case "session.start":
                 self.mode, self.permissions = "interactive", "manual"
             case "session.mode_changed":
-                self.mode = text_in(data, "newMode") or None
+                self.mode, self.is_mode_unused = text_in(data, "newMode") or None, True
             case "session.permissions_changed":
                 is_free = data.get("allowAllPermissions") is True
                 is_manual = data.get("allowAllPermissionMode") == "off"

@@ -97,4 +97,5 @@ def _option(field: Field, index: int) -> Option:
     several = "its question takes several answers" if field.ticks else None
     refusal = f'"{label}" asks for text' if is_field else several
     ticked = field.ticks[index] if field.ticks else None
-    return Option(label, label, "Enter", refusal=refusal, ticked=ticked, takes_text=is_field)
+    number = str(index + 1)  # only to show: the cursor and Enter pick it
+    return Option(label, label, number, refusal=refusal, ticked=ticked, takes_text=is_field)

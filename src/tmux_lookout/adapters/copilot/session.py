@@ -73,7 +73,7 @@ class CopilotSession(ProcessSession):
             config_dir=self._folder,
             prompted=events.is_understood,
             wants_screen=may_wait_unsaid or bool(own.requests),
-            expects_screen=may_wait_unsaid and not self.drawn and found.state is not State.FAILED,
+            expects_screen=may_wait_unsaid and not status.is_wait(found),
             is_in_turn=found.state in (State.GENERATING, State.EXECUTING_TOOL),
         )
 
@@ -119,13 +119,12 @@ class CopilotSession(ProcessSession):
 
 def _may_wait_unsaid(events: Events) -> bool:
     """Whether a dialog may be up of which no row tells."""
-    has_doubtful = any(each.may_be_automatic for each in events.requests.values())
-    # After a rate limit, it may offer another model.
     return (
-        has_doubtful
+        any(each.may_be_automatic for each in events.requests.values())
         or events.has_gap
         or bool(events.server_calls)
-        or events.failure == "rate_limit"
+        or events.failure == "rate_limit"  # it may offer another model
+        or (events.mode == "autopilot" and events.is_mode_unused)  # it asks for all permissions
     )
 
 
