@@ -35,6 +35,7 @@ def test_turns(stage, witness):
     _background_shell(stage, witness, agent)
     _server_asks(witness, agent)
     _two_sessions(stage, witness, agent)
+    _autopilot(stage, witness, agent)
     checks.killed(witness, agent)
 
     session_id = witness.events(agent)[-1]["session_id"]
@@ -108,3 +109,22 @@ def _two_sessions(stage, witness, agent):
     agent.shows("Do you want to run")
     checks.answer(agent, "--allow")
     witness.sees(agent, "idle_repl", group="done", last_message="Behind is done.")
+
+
+def _autopilot(stage, witness, agent):
+    """It denies what it would have asked, and goes on from turn to turn until it calls the task done."""
+    for mode in ("plan", "autopilot"):
+        agent.keys("BTab")
+        witness.sees(agent, "idle_repl", mode=mode)
+    steps = (
+        stage.command("touch alone"),
+        Reply("Not yet."),
+        call("task_complete", summary="All done."),
+    )
+    agent.play(*steps)
+    witness.sees_wait(agent, "awaiting_dialog", keep="autopilot-asks", needs_screen=True)
+    agent.keys("2")
+    witness.sees(agent, "idle_repl", group="done", last_message="All done.", keep="autopilot-done")
+    assert "Not yet." not in witness.values(agent, "last_message")
+    agent.keys("BTab")
+    witness.sees(agent, "idle_repl", mode="manual")
