@@ -33,6 +33,15 @@ class Opencode(pane.Pane):
         self.keys("C-d")
         return self.exited()
 
+    def rename(self, name):
+        """The name that the model gives can get lost, if it comes as early as the fake one's."""
+        self.keys("C-r")
+        self.shows("Rename Session")
+        # Its field is drawn before it takes keys.
+        self.until(lambda: "Enter text" in self.screen or self.keys("C-e", "C-u"))
+        self.say(name)
+        self.until(lambda: self.title == f"OC | {name}" and "Rename Session" not in self.screen)
+
     def without_bulk(self, path):
         lines = path.read_text().splitlines(keepends=True)
         lines = [line for line in lines if any(words in line for words in _LINES_READ)]

@@ -7,7 +7,6 @@ import psutil
 
 from scenarios.shared import checks
 from scenarios.shared.checks import answer
-from scenarios.shared.fake_api import SIDE_ANSWER
 from scenarios.shared.steps import Refusal, Reply, call
 from tmux_lookout.model.call import make_call
 
@@ -39,7 +38,8 @@ def test_turns_dialogs_and_prompts(stage, witness):
     agent, folder = stage.start("api"), stage.folder("api")
     checks.fresh(witness, agent)
     checks.turn(witness, agent)
-    fields = {"name": SIDE_ANSWER, "model": "model", "mode": "build", "source": "files"}
+    agent.rename("Add a cache")
+    fields = {"name": "Add a cache", "model": "model", "mode": "build", "source": "files"}
     assert witness.sees(agent, "idle_repl", **fields)["session_id"].startswith("ses_")
     checks.command_denied_and_allowed(witness, agent, needs_screen=True)
     checks.interrupted(witness, agent)
@@ -162,6 +162,8 @@ def test_two_in_one_folder_a_kill_and_a_resume(stage, witness):
     box, other, agent = stage.box, stage.start("api"), stage.start("api")
     checks.two_in_one_folder(witness, other, agent)
     for each in (other, agent):
+        each.rename("One name")
+        witness.sees(each, "idle_repl", name="One name")
         each.say("/new")
         witness.sees(each, "idle_repl", session_id=None, name="api")
 

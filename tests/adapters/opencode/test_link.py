@@ -75,6 +75,15 @@ def test_the_link_holds_while_the_title_is_behind_and_follows_it_to_another_sess
     assert agent.observe("OC | Older").session_id == "b"
 
 
+def test_a_name_that_opencode_loses_again_costs_neither_the_link_nor_the_finished_turn(home):
+    agent = home.start()
+    home.session("a", "New session - 2027-01-02T14:30:31.499Z")
+    agent.finish("a", "Done")
+    finished_at = agent.observe("OpenCode").status.finished_at
+    assert agent.observe("OC | Lost").status.finished_at == finished_at > 0
+    assert agent.observe("OpenCode").session_id == "a"
+
+
 def test_what_a_killed_agent_left_in_the_pane_is_not_the_next_ones(home):
     home.session("a")
     agent = home.start()

@@ -65,7 +65,7 @@ def _text(tool: str, arguments: dict[str, Any]) -> object:
         case "question", {"questions": [{"question": first}, *_]}:
             return first
         case "apply_patch", {"patchText": str(patch)}:
-            return ", ".join(_PATCHED_FILE.findall(patch))
+            return "\n".join(_PATCHED_FILE.findall(patch))
     if tool in _MAIN_ARGUMENT:
         return arguments.get(_MAIN_ARGUMENT[tool])
     pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items())

@@ -77,8 +77,10 @@ class Link:
             self._fitting_title = title
         elif self._id and self._may_be_behind(title, now):
             found = database.session(self._id)
-        if self._id and not (found and found.id == self._id) and self._fitting_title:
-            self._left_at[self._id] = now
+        before = database.session(self._id) if self._id and self._fitting_title else None
+        # One with no name may not be left: opencode can lose a new name that the title still shows.
+        if before and before != found and name_of(before):
+            self._left_at[before.id] = now
         if found or self._fitting_title:
             self._id = found.id if found else None
         return found

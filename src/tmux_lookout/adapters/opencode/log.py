@@ -9,20 +9,19 @@ import os
 import re
 import threading
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import lru_cache
 from math import inf
 
-from tmux_lookout.adapters.jsonl import Tail
+from tmux_lookout.adapters.jsonl import Tail, time_in
 from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.processes import Process
 
 STARTS_WITHIN = 30.0
 _LINE = re.compile(
-    rb"timestamp=(?P<time>\S+) level=\w+ run=(?P<run>\w+) (?:message=(?:"
-    rb"loop session\.id=(?P<session>\w+) step=(?P<step>\d+)"
-    rb"|asking id=\w+ permission=(?P<permission>\S+)"
-    rb'|"creating instance" directory=(?P<folder>.+)))?'
+    r"timestamp=(?P<time>\S+) level=\w+ run=(?P<run>\w+) (?:message=(?:"
+    r"loop session\.id=(?P<session>\w+) step=(?P<step>\d+)"
+    r"|asking id=\w+ permission=(?P<permission>\S+)"
+    r'|"creating instance" directory=(?P<folder>.+)))?'
 )
 _LAST_BYTES = 64 * 1024
 
@@ -50,26 +49,27 @@ class _Runs:
         self.runs: dict[str, Run] = {}
 
     def take(self, line: bytes, written_at: float) -> bool:
-        if line.endswith(b"\n") and (found := _LINE.match(line)):
+        found = _LINE.match(line.decode(errors="replace")) if line.endswith(b"\n") else None
+        if found and (at := time_in(found["time"])):
             with contextlib.suppress(ValueError):
-                self._note(found, datetime.fromisoformat(found["time"].decode()).timestamp())
+                self._note(found, at)
         return False
 
     def miss_row(self) -> None:
         pass
 
-    def _note(self, line: re.Match[bytes], at: float) -> None:
-        name = line["run"].decode()
+    def _note(self, line: re.Match[str], at: float) -> None:
+        name = line["run"]
         if name not in self.runs:  # a new dict, as another thread may be going through this one
             self.runs = self.runs | {name: Run(at)}
         run = self.runs[name]
         if line["session"]:
-            if (session := line["session"].decode()) not in run.prompts or line["step"] == b"0":
+            if (session := line["session"]) not in run.prompts or line["step"] == "0":
                 run.prompts[session] = at
         elif line["permission"]:
-            run.asked_at, run.asked_for = at, line["permission"].decode()
+            run.asked_at, run.asked_for = at, line["permission"]
         elif line["folder"] and run.folder is None:
-            folder = line["folder"].decode()
+            folder = line["folder"]
             run.folder = json.loads(folder) if folder.startswith('"') else folder
         else:
             return
@@ -95,8 +95,9 @@ class Log:
         end = process.position_in(os.path.realpath(self.path))
         with contextlib.suppress(OSError), open_regular(self.path) as file:
             last = os.pread(file.fileno(), min(end, _LAST_BYTES), max(end - _LAST_BYTES, 0))
-            if last.endswith(b"\n") and (found := _LINE.match(last[:-1].rpartition(b"\n")[2])):
-                return found["run"].decode()
+            line = last[:-1].rpartition(b"\n")[2].decode(errors="replace")
+            if last.endswith(b"\n") and (found := _LINE.match(line)):
+                return found["run"]
         return None
 
     def runs_begun(self, started: float, folder: str | None) -> list[str]:

@@ -8,13 +8,11 @@ import re
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from tmux_lookout.adapters.shared import colours
 from tmux_lookout.system.text import printable, width
 
 _BAR = re.compile(r" *┃")
 _SIDEBAR_FOOT = re.compile(r"  • OpenCode \S+$")
-_SEQUENCE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\].*?(?:\x1b\\|\x07)|[\x0e\x0f]")
-_CODE = re.compile(r"[345]8;5;\d+|[345]8;2(?:;\d+){3}|[\d:]+")
-_BACKGROUND = re.compile(r"48[;:].*|(?:4|10)[0-79]|0")
 _PLACEHOLDER = re.compile(r'(Ask anything|Run a command)(…|\.\.\.)\s"[^"]*"')
 _MENU_WIDTHS = (60, 88, 116)
 _BUSY = re.compile(r"[■⬝]{4}|\[⋯\]|\binterrupt\b")
@@ -51,7 +49,7 @@ class Ending(NamedTuple):
 
 
 def read_page(text: str, columns: int) -> Page:
-    rows = [row.rstrip() for row in _SEQUENCE.sub("", text).split("\n")]
+    rows = [row.rstrip() for row in colours.plain(text).split("\n")]
     has_menu = any(_is_top_of_menu(row, columns) for row in rows if " esc" in row)
     rows = _without_sidebar(rows)
     end = next((i + 1 for i in reversed(range(len(rows))) if _BAR.match(rows[i])), 0)
@@ -88,19 +86,13 @@ def ending_of(page: Page) -> Ending:
 
 def highlighted(styled: str, labels: tuple[str, ...]) -> str | None:
     """Of the last row with these choices, the one on another background than the rest of it."""
-    text, backgrounds, background, position = "", [], "", 0
-    # tmux gives a colour only where it changes, which may be in an earlier row.
-    for sequence in _SEQUENCE.finditer(f"{styled}\x1b[m"):
-        text += (piece := styled[position : sequence.start()])
-        backgrounds += [background] * len(piece)
-        codes = _CODE.findall(sequence[1] or "0") if sequence[1] is not None else []
-        background = next(filter(_BACKGROUND.fullmatch, reversed(codes)), background)
-        position = sequence.end()
-    for row in [*re.finditer("┃( )" + "".join(f" +({each})" for each in labels), text)][-1:]:
-        margin, *choices = (backgrounds[row.start(i + 1)] for i in range(len(labels) + 1))
-        odd = [x for x, c in zip(labels, choices, strict=True) if [margin, *choices].count(c) == 1]
-        return odd[0] if len(odd) == 1 else None
-    return None
+    pattern = "┃( )" + "".join(f" +({each})" for each in labels)
+    if not (rows := [*re.finditer(pattern, colours.plain(styled))]):
+        return None
+    cells = [*colours.cells(styled)]
+    found = [cells[rows[-1].start(group + 1)].background for group in range(len(labels) + 1)]
+    odd = [label for label, own in zip(labels, found[1:], strict=True) if found.count(own) == 1]
+    return odd[0] if len(odd) == 1 else None
 
 
 def _is_top_of_menu(row: str, columns: int) -> bool:

@@ -145,7 +145,7 @@ class OpencodeSession(ProcessSession):
             self._screens.take(page, title, now)
         if self._screens.status:
             return self._screens.status
-        if self.memory.state in AT_PROMPT and not self.memory.session_id:
+        if self.memory.state in AT_PROMPT:
             return Status(self.memory.state, finished_at=self.memory.finished_at)
         if self.memory.session_id:  # it has just left that session
             return Status(State.IDLE_REPL)

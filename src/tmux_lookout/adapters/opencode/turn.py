@@ -1,15 +1,14 @@
 """Works out from a session's latest rows where its turn stands."""
 
-import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from tmux_lookout.adapters.opencode.rows import Error, Message, Part
+from tmux_lookout.adapters.shared.failures import reason_for
 
 _REFUSED = ("The user rejected permission to use this specific tool call.", "The user dismissed")
 _BY_NAME = {"ProviderAuthError": "auth", "ContextOverflowError": "too_long"}
-_BY_STATUS = {401: "auth", 402: "billing", 403: "auth", 429: "rate_limit", 529: "overloaded"}
 _BY_WORDS = {
     "billing": r"credit|balance|billing",
     "rate_limit": r"rate.limit|usage.limit|quota",
@@ -108,5 +107,4 @@ def _failure(error: Error) -> str:
 
 
 def failure_in(words: str, status: int = 0) -> str:
-    named = (why for why, pattern in _BY_WORDS.items() if re.search(pattern, words[:1000].lower()))
-    return _BY_STATUS.get(status) or next(named, "server" if status >= 500 else "other")
+    return reason_for(words.lower(), status, _BY_WORDS)
