@@ -84,6 +84,20 @@ def test_a_name_that_opencode_loses_again_costs_neither_the_link_nor_the_finishe
     assert agent.observe("OpenCode").session_id == "a"
 
 
+def test_one_that_is_renamed_does_not_get_another_session_with_its_old_name(home):
+    agent = home.start()
+    home.now += 60
+    for name in "ab":
+        home.session(name)
+    agent.finish("a", "Done")
+    assert agent.observe().session_id == "a"
+    home.session("a", "Renamed")
+    assert [agent.observe(each).session_id for each in ("OC | Fix it", "OC | Renamed")] == [
+        "a",
+        "a",
+    ]
+
+
 def test_what_a_killed_agent_left_in_the_pane_is_not_the_next_ones(home):
     home.session("a")
     agent = home.start()

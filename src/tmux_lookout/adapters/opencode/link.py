@@ -68,18 +68,19 @@ class Link:
         ids.sort(key=prompts.__getitem__, reverse=True)
         stored = (database.session(each) for each in (*ids, self._id) if each)
         likely = (each for each in stored if each and not each.parent_id)
-        title = self._title or ""
+        title, before = self._title or "", database.session(self._id) if self._id else None
         if not is_its_title(title):
             found = next(likely, None)
-        elif found := next((each for each in likely if _is_shown(each, title)), None) or (
-            self._by_title(database, title)
-        ):
+        elif found := next((each for each in likely if _is_shown(each, title)), None):
             self._fitting_title = title
-        elif self._id and self._may_be_behind(title, now):
-            found = database.session(self._id)
-        before = database.session(self._id) if self._id and self._fitting_title else None
+        elif title == self._fitting_title and before:  # a new name reaches the title a little late
+            found = before
+        elif found := self._by_title(database, title):
+            self._fitting_title = title
+        elif not self._fitting_title and now < self.started + STARTS_WITHIN:
+            found = before  # it is still opening the one that its command line names
         # One with no name may not be left: opencode can lose a new name that the title still shows.
-        if before and before != found and name_of(before):
+        if self._fitting_title and before and before != found and name_of(before):
             self._left_at[before.id] = now
         if found or self._fitting_title:
             self._id = found.id if found else None
@@ -90,21 +91,15 @@ class Link:
         run, at = self.log.last_to_prompt(session.id)
         return self.run is not None and run is not self.run and at > self.started
 
-    def _may_be_behind(self, title: str, now: float) -> bool:
-        """A session gets its name before the title does, and is opened after the title is set."""
-        if self._fitting_title is None:
-            return now < self.started + STARTS_WITHIN
-        return title == self._fitting_title
-
     def _by_title(self, database: Database, title: str) -> Stored | None:
         if not (self.has_set_title and (name := name_in(title))):
             return None
-        found = {}
-        for each in database.titled(name.rstrip("…\ufffd")):
-            if _is_shown(each, title) and each.folder == self._folder:
-                # A subagent's session can be looked at from the one that started it.
-                found[each.parent_id or each.id] = each
-        if self._id in found:
-            return database.session(self._id or "")
-        only = database.session(next(iter(found))) if len(found) == 1 else None
-        return only if only and not only.parent_id else None
+        # A subagent's session can be looked at from the one that started it.
+        ids = {
+            each.parent_id or each.id
+            for each in database.titled(name.rstrip("…\ufffd"))
+            if _is_shown(each, title) and each.folder == self._folder
+        }
+        ids = ids & {self._id} or ids
+        only = database.session(ids.pop()) if len(ids) == 1 else None
+        return only if only and not (only.parent_id or self.is_run_by_another(only)) else None
