@@ -1,4 +1,4 @@
-"""The real opencode. Starting it is slow, so each scenario puts many checks on one agent."""
+"""The real opencode. Starting it is slow, so one scenario has all the checks."""
 
 import os
 import threading
@@ -34,30 +34,41 @@ def resize(agent, columns, rows):
     agent.box.tmux("resize-window", "-t", agent.pane, "-x", columns, "-y", rows)
 
 
-def test_turns_dialogs_and_prompts(stage, witness):
-    agent, folder = stage.start("api"), stage.folder("api")
+def test_from_the_first_prompt_to_a_restore(stage, witness):
+    other, agent, folder = stage.start("api"), stage.start("api"), stage.folder("api")
+    _turns(witness, agent)
+    _prompts(witness, agent, folder)
+    _edits(witness, agent, folder)
+    _highlight_and_menu(witness, agent, folder)
+    _questions(witness, agent)
+    _subagent(witness, agent)
+    _small_pane(witness, agent, folder)
+    assert witness.values(other, "group") == {"idle"}
+    _two_in_one_folder(witness, other, agent)
+    _kill_resume_and_restore(witness, agent)
+
+
+def _turns(witness, agent):
     checks.fresh(witness, agent)
-    checks.turn(witness, agent)
+    agent.play(Reply("Hello."))
+    witness.sees(agent, "idle_repl", group="done")
     agent.rename("Add a cache")
     fields = {"name": "Add a cache", "model": "model", "mode": "build", "source": "files"}
     assert witness.sees(agent, "idle_repl", **fields)["session_id"].startswith("ses_")
+    checks.turn(witness, agent)
     checks.command_denied_and_allowed(witness, agent, needs_screen=True)
     checks.interrupted(witness, agent)
     checks.failure(witness, agent, 401, "auth")
 
+
+def _prompts(witness, agent, folder):
+    stage = agent.stage
     (folder / "logo.svg").write_text("<svg>Not to be attached</svg>")
     checks.sent_text_stays_text(witness, agent, PROMPTS)
     for prompt in ("exit", "see @notes", "logo.svg"):
         stage.box.lookout("send", agent.pane, prompt)
         agent.until(lambda prompt=prompt: prompt in stage.api.heard()[-1])
         witness.sees(agent, "idle_repl")
-
-    _edits(witness, agent, folder)
-    _highlight_and_menu(witness, agent, folder)
-    _questions(witness, agent)
-    _subagent(witness, agent)
-    _small_pane(witness, agent, folder)
-    checks.exits(witness, agent)
 
 
 def _edits(witness, agent, folder):
@@ -134,9 +145,8 @@ def _subagent(witness, agent):
     inner = stage.api.script(stage.command("touch inner"), Reply("Left alone.", hold=go_on))
     task = call("task", description="Check it", prompt=inner, subagent_type="general")
     agent.play(task, Reply("Checked."))
-    witness.sees_dialog(
-        agent, PERMISSION, "bash", "touch inner", keep="subagent", needs_screen=True
-    )
+    agent.until(lambda: "touch inner" in (agent.box.home / agent.recorded_files[0]).read_text())
+    witness.sees_dialog(agent, PERMISSION, "bash", "touch inner", keep="subagent")
     answer(agent, "--deny", "--say", "Do not touch it")
     agent.until(lambda: "Do not touch it" in last_result(stage))
     witness.sees(agent, "executing_tool", tool="task", keep="subagent-running")
@@ -156,10 +166,11 @@ def _small_pane(witness, agent, folder):
     reason = agent.stage.api.script(Reply("I will not."))
     answer(agent, "--deny", "--say", f"Leave\nthat\n{reason}")
     witness.sees(agent, "idle_repl", group="done", last_message="I will not.")
+    resize(agent, 110, 40)
 
 
-def test_two_in_one_folder_a_kill_and_a_resume(stage, witness):
-    box, other, agent = stage.box, stage.start("api"), stage.start("api")
+def _two_in_one_folder(witness, other, agent):
+    box = agent.box
     checks.two_in_one_folder(witness, other, agent)
     for each in (other, agent):
         each.rename("One name")
@@ -176,6 +187,9 @@ def test_two_in_one_folder_a_kill_and_a_resume(stage, witness):
     witness.sees(other, "failed", group="trouble")
     checks.exits(witness, other)
 
+
+def _kill_resume_and_restore(witness, agent):
+    stage = agent.stage
     agent.until(lambda: witness.events(agent)[-1]["session_id"])
     session = witness.events(agent)[-1]["session_id"]
     assert len(witness.values(agent, "session_id")) == 2
