@@ -24,6 +24,12 @@ class Opencode(pane.Pane):
     def is_ready(self):
         return "ctrl+p" in (screen := self.screen) and "Fake" in screen
 
+    def play(self, *steps):
+        """Its screen lags behind its database, and drops keys while it changes to another page."""
+        self.until(self.is_ready)
+        super().play(*steps)
+        self.until(lambda: "tab agents" not in self.screen)
+
     def interrupt(self):
         self.keys("Escape")
         self.shows("again to interrupt")

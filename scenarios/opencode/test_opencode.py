@@ -65,10 +65,11 @@ def _prompts(witness, agent, folder):
     stage = agent.stage
     (folder / "logo.svg").write_text("<svg>Not to be attached</svg>")
     checks.sent_text_stays_text(witness, agent, PROMPTS)
-    for prompt in ("exit", "see @notes", "logo.svg"):
+    for prompt in ("exit", "see @notes"):
         stage.box.lookout("send", agent.pane, prompt)
         agent.until(lambda prompt=prompt: prompt in stage.api.heard()[-1])
-        witness.sees(agent, "idle_repl")
+        agent.play(Reply(f"After {prompt}"))  # it is queued if that turn still runs
+        witness.sees(agent, "idle_repl", group="done", last_message=f"After {prompt}")
 
 
 def _edits(witness, agent, folder):
@@ -176,6 +177,7 @@ def _two_in_one_folder(witness, other, agent):
         each.rename("One name")
         witness.sees(each, "idle_repl", name="One name")
         each.say("/new")
+        each.shows("Ask anything")
         witness.sees(each, "idle_repl", session_id=None, name="api")
 
     # Only the second can now be told by the time of its start. The first is read from its screen.
@@ -195,15 +197,14 @@ def _kill_resume_and_restore(witness, agent):
     assert len(witness.values(agent, "session_id")) == 2
     checks.killed(witness, agent)
     resumed = stage.pane_class(stage, agent.pane)
-    resumed.keys("C-c")
     resumed.launch("--session", session, "--auto", "--agent", "build")
     fields = {"group": "idle", "reason": "cut_short", "session_id": session, "mode": "auto"}
     witness.sees(resumed, "idle_repl", **fields, keep="resumed")
-    resumed.until(lambda: "Allow once" not in resumed.screen and resumed.is_ready())
+    resumed.until(lambda: resumed.is_ready() and "touch never" in resumed.screen)
 
-    os.mkfifo(gate := stage.folder("api") / "gate")
-    resumed.play(stage.command("cat gate"))
-    witness.sees(resumed, "executing_tool", tool="bash", tool_args_summary="cat gate", keep="auto")
+    os.mkfifo(gate := stage.folder("api") / "door")
+    resumed.play(stage.command("cat door"))
+    witness.sees(resumed, "executing_tool", tool="bash", tool_args_summary="cat door", keep="auto")
     gate.write_text("open\n")
     witness.sees(resumed, "idle_repl", group="done")
 

@@ -35,6 +35,13 @@ def test_with_auto_the_log_tells_of_no_wait(home):
     assert agent.observe().status.state == "generating"
 
 
+def test_the_text_of_a_menu_is_not_taken_for_the_command_under_it(home, agent):
+    agent.ask("a", home.call("bash", command="touch one two"))
+    covered = permission("$ touch    Switch model", above=f"{'Commands':>22}{'esc':>44}\n\n")
+    status = agent.observe(screen=covered).status
+    assert (status.state, status.call, status.dialog) == ("awaiting_permission", None, None)
+
+
 def test_a_dialog_in_the_conversation_is_none(home, agent):
     agent.ask("a", home.call("read", filePath="notes.md"))
     assert agent.observe(screen=f"{permission('$ ls')}\n{BUSY}").status.state == "executing_tool"

@@ -21,6 +21,8 @@ def drawn_wait(page: Page, asking: Sequence[OpenCall]) -> tuple[Status, Drawn | 
         drawn, call = found
         is_question = drawn.kind == "question"
         state = State.AWAITING_USER_QUESTION if is_question else State.AWAITING_PERMISSION
+        if page.has_menu and not call:  # the menu's text may be mixed with the dialog's
+            return Status(state), None
         status = Status(state, call.began_at if call else None, call=drawn.call)
         return status, replace(drawn, obstacle=_COVERED) if page.has_menu else drawn
     if permission.is_second_step(page):
