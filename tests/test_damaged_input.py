@@ -105,7 +105,7 @@ def damage_files(recording, home, chance):
 def show_everywhere(entry):
     msgspec.json.encode(entry)
     render.label(entry, 80, SETTINGS, True).encode()
-    render.segment(wording.counts([entry]), entry, SETTINGS, time.time())
+    render.segment(wording.counts([entry]), entry, SETTINGS, time.time(), True)
     table.of(in_queue_order([entry, entry])).encode()
 
 

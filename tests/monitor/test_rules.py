@@ -2,11 +2,12 @@
 
 from math import inf
 
+import msgspec
 import pytest
 
-from tmux_lookout.adapters.base import Observation, Status
+from tmux_lookout.adapters.base import Context, Observation, Status
 from tmux_lookout.model.call import make_call
-from tmux_lookout.model.record import Kind, State
+from tmux_lookout.model.record import Entry, Kind, State
 from tmux_lookout.monitor.rules import CRASH_SHOWN_FOR, Facts, Timing, clears_when_seen, decide
 
 TIMING = Timing(watched_since=100, stall_after=600)
@@ -77,3 +78,14 @@ def test_a_name_and_a_reason_are_masked():
     status = Status(State.AWAITING_DIALOG, reason="use --token abc123")
     record = agent(status, observed={"name": "Set API_TOKEN=abc123"})
     assert (record.name, record.reason) == ("Set API_TOKEN=[masked]", "use --token [masked]")
+
+
+@pytest.mark.parametrize("moment", [-1e18, 1e300])
+def test_what_no_output_can_hold_is_replaced_or_null(moment):
+    context = Context(model="\ud800", mode="x" * 9000, tokens=10**30)
+    status = Status(State.FAILED, moment, "\ud800", until=moment)
+    entry, _ = decided(status, observed={"name": "a\ud800", "cwd": "/\ud800", "context": context})
+    found = msgspec.json.decode(msgspec.json.encode(entry), type=Entry).agent
+    assert (found.name, found.cwd, found.model, found.reason) == ("a?", "/?", "?", "?")
+    assert (entry.began, found.since, found.until, found.context_tokens) == (None,) * 4
+    assert len(found.mode) == 4096

@@ -20,10 +20,12 @@ from tmux_lookout.model.record import (
     State,
     usual_group,
 )
+from tmux_lookout.model.times import YEAR_3000
 from tmux_lookout.system.secrets import mask
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
+_MOST_CHARS, _MOST_TOKENS = 4096, 10**12
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True):
@@ -71,13 +73,13 @@ def decide(
     agent = Agent(
         pid=facts.pid,
         program=facts.program,
-        session_id=observed.session_id,
+        session_id=_text(observed.session_id),
         name=name,
-        cwd=observed.cwd,
+        cwd=_text(observed.cwd),
         kind=observed.kind,
         state=status.state,
         group=_group(status, observed.kind, facts, timing.watched_since),
-        reason=QUESTION if asks else status.reason and mask(status.reason),
+        reason=QUESTION if asks else status.reason and mask(_text(status.reason) or ""),
         since=_to_the_second(status.since),
         tool=call.tool if call else None,
         tool_args_summary=call.summary if call else None,
@@ -91,19 +93,19 @@ def decide(
         repo=_masked_name(context.repo, None),
         branch=_masked_name(context.branch, None),
         last_message=last_words.end_of(status.last_words),
-        model=context.model,
-        mode=context.mode,
-        context_tokens=context.tokens and round(context.tokens, -3),
+        model=_text(context.model),
+        mode=_text(context.mode),
+        context_tokens=_to_the_thousand(context.tokens),
     )
     crashed_here = facts.had_pane and facts.died_at is not None
     entry = Entry(
         agent=agent,
-        began=status.since,
+        began=_if_a_time(status.since),
         counted=bool(facts.pane) or crashed_here or observed.kind is Kind.BACKGROUND,
         owns_pane=facts.owns_pane,
         job_id=observed.role.job_id,
         config_dir=observed.config_dir,
-        version=observed.version,
+        version=_text(observed.version),
         process=facts.process,
         prompted=observed.prompted,
         status_file=observed.status_file,
@@ -126,7 +128,7 @@ def clears_when_seen(agent: Agent) -> bool:
 @lru_cache(maxsize=2048)
 def _masked_name(given: str | None, cwd: str | None) -> str | None:
     name = given or os.path.basename((cwd or "").rstrip("/")) or cwd
-    return name and mask(name)
+    return (name := _text(name)) and mask(name)
 
 
 def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[Status, float]:
@@ -156,5 +158,20 @@ def _group(status: Status, kind: Kind | None, facts: Facts, watched_since: float
     return Group.IDLE if status.is_users_own else usual_group(status.state)
 
 
+# An adapter hands on what it finds in files, where a value may be one that no output can hold.
+
+
+def _text(found: str | None) -> str | None:
+    return found and found[:_MOST_CHARS].encode(errors="replace").decode()
+
+
+def _if_a_time(moment: float | None) -> float | None:
+    return moment if moment is not None and 0 <= moment < YEAR_3000 else None
+
+
 def _to_the_second(moment: float | None) -> datetime | None:
-    return None if moment is None else datetime.fromtimestamp(int(moment), UTC)
+    return None if (at := _if_a_time(moment)) is None else datetime.fromtimestamp(int(at), UTC)
+
+
+def _to_the_thousand(tokens: int | None) -> int | None:
+    return round(tokens, -3) if tokens is not None and 0 <= tokens < _MOST_TOKENS else None

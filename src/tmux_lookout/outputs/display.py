@@ -145,7 +145,8 @@ class Display:
         }:
             self._draw_mark(window)
         queue = in_queue_order(self._queued.values())
-        segment = render.segment(self._counts, queue[0] if queue else None, self.settings, now)
+        first = queue[0] if queue else None
+        segment = render.segment(self._counts, first, self.settings, now, self.is_mixed)
         for name in self._segment | segment.keys():
             self.put(name, segment.get(name))
         self._segment = set(segment)

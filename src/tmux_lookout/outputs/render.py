@@ -64,7 +64,7 @@ def lost_hosts(hosts: list[str], settings: Settings) -> str | None:
 
 
 def segment(
-    counts: Counter[Group], first: Entry | None, settings: Settings, now: float
+    counts: Counter[Group], first: Entry | None, settings: Settings, now: float, is_mixed: bool
 ) -> dict[str, str]:
     """The segment's variables, with `first` the head of the queue. See formats.conf.
 
@@ -95,7 +95,7 @@ def segment(
         needed += len("waiting ")
         oldest = part(_styled("waiting ", settings.styles[Group.WAITING]), needed)
         too_much = None
-        for version in reversed(_versions(first.agent)):
+        for version in reversed(_versions(first.agent, is_mixed)):
             room = needed + 1 + text.width(version) + _AGE_COLUMNS
             if too_much is None or room < too_much:
                 oldest += part(f" {literal(version)} ", room, too_much)
@@ -110,11 +110,12 @@ def segment(
     return values
 
 
-def _versions(agent: Agent) -> list[str]:
+def _versions(agent: Agent, is_mixed: bool) -> list[str]:
     """Ever longer ways to describe a wait: by name, then with its place, then with its call."""
     names = [text.cut(wording.name(agent), columns) for columns in _NAME_COLUMNS]
     place, word = text.cut(wording.place(agent), 22, keep_end=True), wording.state(agent)
-    who, who_in_full = (f"{name} {place}".rstrip() for name in names[1:])
+    mark = wording.program_mark(agent, is_mixed)
+    who, who_in_full = f"{names[1]} {place}".rstrip(), f"{mark}{names[2]} {place}".rstrip()
     versions = [*names[:2], who, f"{who} · {word}"]
     if not wording.detail(agent):
         return [*versions, f"{who_in_full} · {word}"]
