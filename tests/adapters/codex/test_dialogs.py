@@ -29,8 +29,8 @@ def drawn(home, screen, **options):
         ("", (f"$ {LONG}xxxx",), "", False),
         ("rm /tmp", ("$ rm / tmp",), "", False),
         ("ls; rm b", ("$ ls;", "[… 3 lines] ^a view all"), "ls; rm b", False),
-        ("", ("$ ls;", "[… 3 lines] ^a view all"), "ls;…", False),
-        ("ls", ("Thread: /root/helper", "", "$ l", "[… 1 line]"), "l…", False),
+        ("", ("$ ls;", "[… 3 lines] ^a view all"), "", False),
+        ("ls", ("Thread: /root/helper", "", "$ l", "[… 1 line]"), "", False),
         ("ls", ("$ rm b", "Would you like to run the following command?", "", "$ ls"), "", False),
     ],
 )

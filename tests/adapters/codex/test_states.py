@@ -91,7 +91,8 @@ def test_a_plan_is_never_done_unless_no_dialog_comes(home):
     thread.finish("")
     assert [each.status().state for each in (asked, unasked)] == ["generating"] * 2
     assert asked.status(screen=recorded("plan")).state == "awaiting_plan_approval"
-    assert asked.status().state == "awaiting_plan_approval"
+    for half_drawn in (None, "• Proposed Plan"):
+        assert asked.status(screen=half_drawn).state == "awaiting_plan_approval"
     assert asked.status(screen=at_prompt(), later=3).finished_at == 0
     assert unasked.status(screen=at_prompt()).finished_at
 

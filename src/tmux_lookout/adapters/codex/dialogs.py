@@ -121,9 +121,10 @@ def _command(drawn: Wrapped, columns: int, calls: list[OpenCall], *, is_clipped:
     if len(fitting) == 1:
         ((text, call_id),) = fitting.items()
         return Drawn(kind="command", call=make_call(COMMAND, text), identity=call_id + ink(text))
-    if any(drawn.starts_like(_PROMPT + command) for each in calls for command in each.commands):
-        return _UNREAD  # it is half drawn, or it is one of several
-    text = drawn.text(columns - 2 * _MARGIN).removeprefix(_PROMPT) + CUT * is_clipped
+    commands = (command for each in calls for command in each.commands)
+    if is_clipped or any(drawn.starts_like(_PROMPT + command) for command in commands):
+        return _UNREAD  # only part of it is drawn, or it is one of several
+    text = drawn.text(columns - 2 * _MARGIN).removeprefix(_PROMPT)
     call = make_call(COMMAND, text, whole=drawn.is_exact)
     return Drawn(kind="command", call=call, fits=drawn.is_exact)
 

@@ -49,7 +49,8 @@ class Layout:
 
     def __init__(self, text: str) -> None:
         rows = [row.rstrip() for row in text.rstrip().split("\n")]
-        self.rows = [] if all("│" in row for row in rows) else rows
+        self.is_split = all("│" in row for row in rows)
+        self.rows = [] if self.is_split else rows
         self.menu = _menu(self.rows)
         self.input_at = None if self.menu else _input_row(self.rows)
         self.footer = "\n".join(self.rows[self.input_at :][1:][-3:]) if self.has_input else ""
@@ -62,6 +63,16 @@ class Layout:
     def hints(self) -> str:
         """The keys that a dialog names at its end."""
         return "" if self.has_input else " ".join(" ".join(self.rows[-2:]).split())
+
+    @property
+    def lists_threads(self) -> bool:
+        """As `codex resume` does before it sets a title."""
+        return "^c quit" in self.hints and not self.menu
+
+    @property
+    def is_known(self) -> bool:
+        """False for a pager, and for a screen that is half drawn."""
+        return bool(self.menu) or self.has_input or self.is_split or self.lists_threads
 
     @property
     def shows_thread(self) -> bool:

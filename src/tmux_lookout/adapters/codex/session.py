@@ -124,13 +124,14 @@ class CodexSession(ProcessSession):
     def _status(self, title: Title, screen: Screen | None, now: float, *, is_own: bool) -> Status:
         layout = Layout(screen.text if screen else "")
         wait = dialogs.at_start(layout, has_started=self._has_started or is_own)
-        if screen is None and self.memory.state in _ONLY_ON_SCREEN and not title.is_working:
+        if self.memory.state in _ONLY_ON_SCREEN and not (
+            wait or layout.is_known or title.is_working
+        ):
             reason = self.observed.status.reason if self.observed else None
             return Status(self.memory.state, reason=reason)
         self._has_started |= layout.shows_thread and not wait
         started_by = self.process.started + _STARTS_WITHIN
-        is_choosing = "^c quit" in layout.hints  # a thread to resume
-        if wait or (not self._has_started and (now < started_by or is_choosing)):
+        if wait or (not self._has_started and (now < started_by or layout.lists_threads)):
             self._link(Title(), now)  # the title may be that of one that was killed in this pane
             return self._waiting(wait) if wait else Status(State.STARTING, changes_at=started_by)
         self._link(title, now)
