@@ -37,7 +37,7 @@ class Codex(pane.Pane):
 
     def is_agent(self, process):
         is_native = Path(process.exe()).name == "codex"
-        return is_native and Path(process.parent().exe()).name != "codex"
+        return is_native and all(each.name() != "codex" for each in process.parents()[:1])
 
     def is_ready(self):
         return "default · " in self.screen

@@ -45,6 +45,8 @@ def test_states_answers_and_prompts(stage, witness):
     agent.keys("C-c")
     successor = stage.pane_class(stage, agent.pane).launch().ready()
     witness.sees(successor, "idle_repl", session_id=None, name="api")
+    successor.play(Reply("Goodbye."))
+    witness.sees(successor, "idle_repl", group="done", last_message="Goodbye.")
     checks.exits(witness, successor)
 
 
