@@ -71,7 +71,7 @@ def test_commands_edits_and_prompts_in_small_panes(stage, witness):
 def test_questions_and_a_plan_and_then_restore(stage, witness):
     flags = ("--approval-mode", "auto_edit", "--allowed-mcp-server-names", "docs", "--skip-trust")
     agent = stage.start("api", *flags)
-    session = agent.until(lambda: witness.sees(agent, "idle_repl")["session_id"])
+    witness.sees(agent, "idle_repl")
 
     def sees_question(text, **options):
         witness.sees_dialog(agent, "awaiting_user_question", "ask_user", text, **options)
@@ -90,7 +90,9 @@ def test_questions_and_a_plan_and_then_restore(stage, witness):
     )
     sees_question(review, keep="review")
     answer(agent, "--choose", "Submit")
-    witness.sees(agent, "idle_repl", last_message="Planted.", mode="auto_edit")
+    session = witness.sees(agent, "idle_repl", last_message="Planted.", mode="auto_edit")[
+        "session_id"
+    ]
     assert "Elm, Oak, Yew" in last_request(stage)
 
     agent.keys("BTab")

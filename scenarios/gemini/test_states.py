@@ -62,7 +62,7 @@ def test_trust_a_headless_run_and_a_kill(stage, witness):
     after = stage.pane_class(stage, agent.pane)
     after.keys("C-c")
     after.launch().ready()
-    session = after.until(lambda: witness.sees(after, "idle_repl", group="idle")["session_id"])
+    witness.sees(after, "idle_repl", group="idle")
 
     go_on, requests = threading.Event(), len(stage.api.turns)
     shell = stage.shell("new", trusted=False)
@@ -72,7 +72,8 @@ def test_trust_a_headless_run_and_a_kill(stage, witness):
     go_on.set()
     shell.exited()
     after.play(Reply("Still mine."))
-    witness.sees(after, "idle_repl", group="done", last_message="Still mine.", session_id=session)
+    witness.sees(after, "idle_repl", group="done", last_message="Still mine.", source="files")
+    assert len(witness.values(after, "session_id")) == 1
     assert witness.values(after, "last_message") == {"Still mine."}
     os.kill(after.pid, signal.SIGTERM)
     witness.sees_gone(after)

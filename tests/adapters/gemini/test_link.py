@@ -5,7 +5,7 @@ import os
 import psutil
 
 from tests.adapters.gemini.world import READY, WORKING, screen
-from tmux_lookout.adapters.base import View
+from tmux_lookout.adapters.base import Screen, View
 from tmux_lookout.adapters.gemini import launch
 from tmux_lookout.adapters.shared.session import Memory
 
@@ -90,6 +90,18 @@ def test_a_headless_run_deletes_an_unused_file_but_does_not_take_its_place(world
     assert ids(world, agent, watched) == [None, None]
     world.prompt(A, 50, "@@hello")
     assert ids(world, agent, watched, shown=SHOWS_HELLO) == [A, A]
+
+
+def test_one_whose_file_was_deleted_does_not_get_that_of_a_neighbour_that_has_ended(world):
+    agent = world.start(0)
+    world.open(B, 2)
+    world.prompt(B, 10, "Of the neighbour")
+    text, columns = SHOWS_HELLO
+    unused = Screen(text.replace(" > @@hello", ""), columns)
+    assert ids(world, agent, shown=unused) == [None]
+    world.prompt(A, 50, "@@hello")
+    assert ids(world, agent) == [None]
+    assert ids(world, agent, shown=SHOWS_HELLO) == [A]
 
 
 def test_the_next_watcher_and_answer_get_the_link_back(world):

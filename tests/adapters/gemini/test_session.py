@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.adapters.gemini.world import ASKING, READY, START, WORKING, iso, screen
-from tmux_lookout.adapters.base import View
+from tmux_lookout.adapters.base import Screen, View
 
 A = "aaaaaaaa-0000"
 CALL = {"id": "1", "name": "run_shell_command", "args": {"command": "touch x.txt"}}
@@ -70,6 +70,13 @@ def test_the_title_begins_a_wait_at_once_and_a_reworded_screen_does_not_end_it(w
         assert (later.status.state, later.status.since) == ("awaiting_permission", START + 53)
 
 
+def test_a_dialog_whose_call_has_its_result_is_not_read_again(world, linked):
+    world.reply(A, 52, "", toolCalls=[CALL])
+    assert world.observe(linked, 53, ASKING, screen("command-approval")).status.dialog
+    world.reply(A, 52, "", toolCalls=[CALL | {"status": "success"}])
+    assert not world.observe(linked, 54, ASKING, screen("command-approval")).status.dialog
+
+
 def test_the_screen_makes_up_for_titles_that_were_lost_in_a_resize(world, linked):
     def states(at, title, name):
         return [world.observe(linked, t, title, screen(name)).status.state for t in (at, at + 2)]
@@ -88,6 +95,17 @@ def test_a_message_whose_calls_are_still_to_come_is_no_end_of_a_turn(world, link
     world.reply(A, 51, "I will run it.")
     assert not world.observe(linked, 51.01).status.finished_at
     assert world.observe(linked, 52).status.finished_at == START + 51
+
+
+def test_trust_is_asked_below_an_old_command_but_not_in_a_menu(world):
+    text, columns = screen("trust")
+    greeting = " ▝▜▄     Gemini CLI v0.72.0"
+    for above, state in (
+        (f" > /quit\n{greeting}", "awaiting_trust"),
+        (" > /permissions", "idle_repl"),
+    ):
+        shown = Screen(f"{above}\n{text[text.index(' ╭') :]}", columns)
+        assert world.observe(world.start(0), 100, READY, shown).status.state == state
 
 
 def test_the_title_of_a_killed_agent_is_not_that_of_the_next(world):

@@ -21,7 +21,8 @@ from tmux_lookout.adapters.gemini.project import SHORT_ID, ChatFile, Project, Ty
 from tmux_lookout.system import processes
 from tmux_lookout.system.processes import Process
 
-_STARTS_WITHIN, _STARTS_DIFFER_BY, _WRITES_WITHIN, _CHOOSES_WITHIN = 20.0, 10.0, 3.0, 120.0
+_STARTS_WITHIN, _STARTS_DIFFER_BY, _WRITES_WITHIN, _CHOOSES_WITHIN = 20.0, 10.0, 5.0, 120.0
+_MINUTE = 60
 _CLEAR, _RESUME = re.compile(r"/(?:clear|new)$"), re.compile(r"/(?:resume|chat)")
 T = TypeVar("T")
 
@@ -37,6 +38,9 @@ class Link:
         self.chat: ChatFile | None = None
         self.started = _start_of(process)
         self._process, self._config_dir, self._cwd = process, config_dir, ""
+        self._of_others: set[str | None] = set()
+        self._earlier: Project | None = None
+        self._is_unchecked = False
 
     @property
     def session_id(self) -> str | None:
@@ -58,17 +62,25 @@ class Link:
             self.project, self.chat = Project(folder, self.started) if folder else None, None
         if self.project is None:
             return
+        self._of_others.update(name for pid, name in known.items() if pid != self._process.pid)
         may_switch = self.project.read_log() or any(t.text[:1] == "/" for t in self.typed[-1:])
         if self.chat and not may_switch:
             with contextlib.suppress(OSError):
                 self.chat.follow(os.stat(self.chat.path))
                 return
         chats = self.project.chats()
-        self.first = self.first or self._first_by_time(self.project, chats, known)
+        if self.first is None:
+            self.first = self._first_by_time(self.project, chats, known)
+            self._is_unchecked = bool(self.typed)
         self.chat = self._current(self.project, chats)
 
-    def take_prompt(self, prompt: str, taken_by: float) -> None:
-        """The pane shows that prompt. Each chat that has it had got it by that time."""
+    def take_screen(self, prompt: str, taken_by: float, *, is_unused: bool) -> None:
+        """The pane shows that prompt, if any. Each chat that has it had got it by that time."""
+        # If its own file was deleted, the time may have led to that of a process that has ended.
+        if self._is_unchecked and is_unused and self.chat and _is_prompted(self.chat, self.started):
+            self._of_others.add(self.first)
+            self.first = self.chat = None
+        self._is_unchecked = False
         if self.first is None and self.project and (start := start_of(prompt)):
             chats = self.project.chats()
             having = _only(c for c in chats.values() if c.reader.took(prompt, 0, math.inf))
@@ -98,19 +110,21 @@ class Link:
             chat.id: at
             for chat in chats.values()
             # A headless run logs no prompt.
-            if chat.id and (chat.id in logged or not chat.reader.took("", self.started, math.inf))
+            if chat.id and (chat.id in logged or not _is_prompted(chat, self.started))
             for at in (chat.resumed_at, chat.started_at)
             if 0 <= at - self.started < _STARTS_WITHIN
             and not any(0 <= at - clear < _WRITES_WITHIN for clear in cleared)
         }
-        if not opened:
+        nameless = (chat.minute - self.started for chat in chats.values() if chat.id is None)
+        if not opened or any(-_MINUTE < offset < _STARTS_WITHIN for offset in nameless):
             return None
         starts = []
         for rival in self._rivals(max(opened.values())):
             if first := known.get(rival.pid) or launch.named_session(rival):
-                opened.pop(first, None)
+                self._of_others.add(first)
             else:
                 starts.append(_start_of(rival))
+        opened = {name: at for name, at in opened.items() if name not in self._of_others}
         earlier = [at for at in starts if 0 <= self.started - at < _STARTS_WITHIN]
         if earlier and not self._have_opened(shared, earlier):
             return None
@@ -120,7 +134,8 @@ class Link:
 
     def _have_opened(self, shared: Project, starts: list[float]) -> bool:
         """Whether the processes that started then had all opened a session before this one began."""
-        chats = Project(shared.folder, min(starts)).chats().values()
+        self._earlier = self._earlier or Project(shared.folder, self.started - _STARTS_WITHIN)
+        chats = self._earlier.chats().values()
         opened = [max(chat.started_at, chat.resumed_at) for chat in chats]
         return all(
             sum(start <= at < self.started for at in opened) >= sum(at >= start for at in starts)
@@ -162,6 +177,10 @@ class Link:
             Link._scan = now, [*filter(launch.is_gemini, everyone)]
         others = (each for each in Link._scan[1] if each.pid != self._process.pid)
         return [each for each in others if each.cwd() == self._cwd]
+
+
+def _is_prompted(chat: ChatFile, since: float) -> bool:
+    return chat.reader.took("", since, math.inf)
 
 
 def _has_taken(chat: ChatFile, typed: Typed) -> bool:

@@ -3,16 +3,18 @@
 import contextlib
 import glob
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from tmux_lookout.adapters.gemini.chat import Chat, moment, start_of
+from tmux_lookout.adapters.gemini.chat import SUBAGENT, Chat, moment, start_of
 from tmux_lookout.adapters.jsonl import Tail
 from tmux_lookout.system.files import is_plain_name, open_regular, read_json
 from tmux_lookout.system.paths import stat_or_none
 
 SHORT_ID = 8
 """How much of a session's id is in the name of its file."""
+_MINUTE = re.compile(r"session-(.{13})-(..).*")
 _HEADER_BYTES, _LOG_BYTES = 64 * 1024, 256 * 1024
 
 
@@ -35,6 +37,8 @@ class ChatFile(Tail[Chat]):
         super().__init__(str(path), Chat)
         self.id: str | None = None
         self.short_id, self.started_at = path.stem[-SHORT_ID:], 0.0
+        self.minute = moment(_MINUTE.sub(r"\1:\2Z", path.stem))
+        """In which it was made."""
         with open_regular(path) as file, contextlib.suppress(ValueError, RecursionError):
             if not (line := file.readline(_HEADER_BYTES)):
                 raise OSError(f"{path} is still empty")
@@ -49,6 +53,8 @@ class ChatFile(Tail[Chat]):
 
     def progress_at(self) -> float:
         """Its own, or that of a subagent."""
+        if not any(each.name == SUBAGENT for each in self.reader.open_calls):
+            return self.reader.progress_at
         subagents = Path(self.path).parent.glob(f"{glob.escape(self.short_id)}*/*.jsonl")
         written = (info.st_mtime for path in subagents if (info := stat_or_none(str(path))))
         return max([self.reader.progress_at, *written])

@@ -12,6 +12,7 @@ _PLACEHOLDERS = ("  Type your message", "  Type your shell command", "  Press 'E
 _STATUS_ROWS, _ROWS_BELOW_BOX = 6, 3
 _MODES = {"auto-accept edits": "auto_edit", "plan": "plan", "YOLO": "yolo", "": "default"}
 _MODE = re.compile(r" (auto-accept edits|plan|YOLO|) ?(?:\S+ to (?:accept|plan|manual)|Ctrl\+Y)")
+_GREETING = re.compile(r" [▝▜▄ ]+Gemini CLI v\d")
 _TOOL_RESULT = re.compile(r"[✓xo⊶⊷-]  ")
 _RUNNING_TOOL = re.compile(r"│ [⊶⊷]  (\S+)")
 _SPINNER = re.compile(r" [⠀-⣿] |.*\(esc to cancel, ")
@@ -39,6 +40,10 @@ class Layout:
         self._status: list[str] = []
         self.input = self._find_input(columns)
         self.box = None if self.input else self._find_box()
+        # What lies above the greeting is of an earlier process.
+        greetings = [i for i, row in enumerate(self._above) if _GREETING.match(row)]
+        self._above = self._above[max(greetings, default=0) :]
+        self.is_unused = bool(greetings) and not self.prompt
 
     @property
     def prompt(self) -> str:

@@ -58,8 +58,10 @@ class GeminiSession(ProcessSession):
         self._activity: Activity | None = None
         self._changed_at = self._screen_until = 0.0
         self._status = Status(memory.state or State.STARTING)
-        self._drawn_ending = Ending(memory.finished_at)
+        self._drawn_ending: Ending | None = Ending(memory.finished_at)
+        """None from the start of a turn until the screen has told how it ended."""
         self._answered: str | None = None
+        self._had_calls = False
         self._news: object = None
 
     def reads(self, path: str) -> bool:
@@ -69,7 +71,7 @@ class GeminiSession(ProcessSession):
 
     def last_message(self) -> str:
         chat = self._link.chat
-        return chat.reader.last_words if chat else self._drawn_ending.words or ""
+        return chat.reader.last_words if chat else (self._drawn_ending or Ending()).words or ""
 
     def prompted_at(self) -> float | None:
         chat = self._link.chat
@@ -126,9 +128,9 @@ class GeminiSession(ProcessSession):
         link.update(self._cwd or "", known)
         if self.observed is None and self.memory.session_id:
             link.take_session(self.memory.session_id)
-        link.take_prompt(layout.prompt, prompts_written_by)
-        if link.first:
-            self.memory.notes["first"] = link.first
+        if layout.input or layout.box:
+            link.take_screen(layout.prompt, prompts_written_by, is_unused=layout.is_unused)
+        self.memory.notes["first"] = link.first or ""
 
     def _activity_in(self, view: View, layout: Layout, now: float) -> Activity | None:
         titled, seen, chat = in_title(view.title), on_screen(layout), self._link.chat
@@ -158,6 +160,8 @@ class GeminiSession(ProcessSession):
         if activity is None:
             is_young = now < (old_at := self._link.started + _STARTS_WITHIN)
             return Status(State.STARTING, changes_at=old_at) if is_young else Status(State.UNKNOWN)
+        if activity is not Activity.READY:
+            self._drawn_ending = None
         if activity is Activity.ASKING:
             return self._asking(layout, view, now)
         if blocked := self._blocked(activity, layout):
@@ -175,7 +179,11 @@ class GeminiSession(ProcessSession):
 
     def _asking(self, layout: Layout, view: View, now: float) -> Status:
         text, was_asking = view.screen and view.screen.text, self._status.state in _ASKING
-        is_outdated = text == self._answered and not was_asking and self._as_before(now)
+        self._had_calls = bool(self._calls) or (was_asking and self._had_calls)
+        # A dialog may still be on the screen once its call has a result, or as the next wait begins.
+        is_outdated = (self._had_calls and not self._calls) or (
+            text == self._answered and not was_asking and self._as_before(now)
+        )
         if layout.box and not is_outdated and view.screen:
             self.drawn, self._answered = dialog.of_tool(layout.box, self._calls), text
         call: Call | None = None
@@ -204,20 +212,20 @@ class GeminiSession(ProcessSession):
         if dialog.of_tool(box, ()):  # it has just been answered, or its title is yet to come
             return None
         text = "\n".join(box.rows)
-        if _TRUST.search(text):
+        is_menu = layout.prompt.startswith("/")
+        is_used = is_menu or self._link.typed or activity is Activity.WORKING
+        if _TRUST.search(text) and not is_used:  # else it is the menu of /permissions
             return Status(State.AWAITING_TRUST)
         has_choices = any(item.number for item in dialog.items_in(box))
         known = (name for name, words in _NOTICES.items() if re.search(words, text, re.MULTILINE))
-        reason, is_menu = next(known, None), layout.prompt.startswith("/")
+        reason = next(known, None)
         if has_choices and (reason or (activity is Activity.WORKING and not is_menu)):
             self.drawn = dialog.of_notice(box)
             return Status(State.AWAITING_DIALOG, reason=reason)
-        is_used = is_menu or self._link.typed or activity is Activity.WORKING
         return None if is_used else Status(State.AWAITING_DIALOG, reason="start-up")
 
     def _working(self, layout: Layout) -> Status:
         chat, since = self._link.chat, self._since_at_first()
-        self._drawn_ending = Ending()
         if chat is None:
             tool = layout.running_tool
             call = make_call(dialog.TOOLS.get(tool, tool), "") if tool else None
@@ -232,15 +240,15 @@ class GeminiSession(ProcessSession):
         if chat := self._link.chat:
             ending = chat.reader.ending
             # A message is written first without its calls, and the title may be behind.
-            if not was_working and 0 <= now - ending.at < _CALLS_FOLLOW_WITHIN:
+            if self.observed and not was_working and 0 <= now - ending.at < _CALLS_FOLLOW_WITHIN:
                 return replace(self._status, changes_at=ending.at + _CALLS_FOLLOW_WITHIN)
         elif layout.input and not layout.is_busy:
-            at = now if was_working else self._drawn_ending.at
+            at = self._drawn_ending.at if self._drawn_ending else now
             ending = self._drawn_ending = layout.ending()._replace(at=at)
         elif was_working and (before := self._as_before(now)):
             return before
         else:
-            ending = self._drawn_ending
+            ending = self._drawn_ending or Ending()
         if ending.failure:
             return Status(State.FAILED, ending.at or None, ending.failure)
         if ending.words is None:
