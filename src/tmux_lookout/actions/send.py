@@ -96,12 +96,17 @@ def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
     time.sleep(answering.paste_lasts)
     if not is_typed or answering.current_wait():
         raise LookoutError("the text was typed, but not sent: look at its pane")
-    sent_at = time.time()
+    sent_at, typed = time.time(), _box(pane)
     pane.press("Enter")
     for _ in polls(TAKEN_WITHIN):
         if has_gone_on := answering.has_gone_on(sent_at):
             return
         has_left_box = not ((box := _box(pane)) and box.text.strip())
+        # On a busy machine the paste may last longer. Only a new line proves that Enter was spent.
+        if answering.paste_lasts and _has_new_line(typed, box) and _holds(box, wanted, raw=raw):
+            time.sleep(answering.paste_lasts)
+            if (typed := _box(pane)) == box:
+                pane.press("Enter")
         # A command of the program's own may leave no trace in the conversation.
         if raw and has_left_box:
             return
@@ -113,6 +118,11 @@ def type_prompt(pane: AgentPane, text: str, *, raw: bool = False) -> None:
 def _box(pane: AgentPane) -> InputBox | None:
     view = pane.view(colours=True)
     return pane.answering.input_box("\n".join(view.lines), view.columns)
+
+
+def _has_new_line(before: InputBox | None, now: InputBox | None) -> bool:
+    ends = [len(box.text) - len(box.text.rstrip("\n")) for box in (before, now) if box]
+    return len(ends) > 1 and ends[1] > ends[0]
 
 
 def _holds(box: InputBox | None, wanted: str, *, raw: bool) -> bool:

@@ -123,6 +123,13 @@ def test_no_paste_is_folded_or_is_a_path():
     assert not [each for each in pieces if len(each) > 2 and each.strip(" \n'")[:1] in ("/", ".")]
 
 
+def test_an_enter_that_became_a_new_line_shows_in_the_input_box():
+    text, columns = screen("model-error-stopped")
+    placeholder = "  Type your message or @path/to/file"
+    before, after = (Layout(text.replace(placeholder, t), columns).input for t in ("go", "go\n"))
+    assert after.text == before.text + "\n"
+
+
 def test_the_input_box_is_told_from_a_prompt_in_the_conversation():
     assert Layout(*screen("finished")).input.text == ""
     assert not Layout(*screen("shell-mode")).input.is_for_prompts

@@ -108,7 +108,7 @@ class Layout:
         top = max((start if rule is None else rule) - 1, 0)
         self._above, self._status = rows[:top], rows[top:start]
         typed = [rows[start], *takewhile(lambda row: not row[:3].strip(), rows[start + 1 :])]
-        text = "" if is_empty else "\n".join(row[3:] for row in typed).rstrip()
+        text = "" if is_empty else "\n".join(row[3:] for row in typed)
         return InputBox(text, rows[start][1] != "!", rule is None or len(rows[rule]) >= columns)
 
     def _find_box(self) -> Box | None:
