@@ -8,8 +8,8 @@ _RULE = "─" * 80
 
 
 def recorded(name):
-    (path,) = [*RECORDINGS.glob(f"*/{name}.txt"), *RECORDINGS.glob(f"*/{name}/screen.txt")][:1]
-    return path.read_text()
+    paths = [*RECORDINGS.glob(f"screens/{name}.txt"), *RECORDINGS.glob(f"*/{name}/screen.txt")]
+    return min(paths).read_text()
 
 
 def at_prompt(*blocks, hint="? for shortcuts"):

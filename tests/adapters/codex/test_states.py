@@ -97,6 +97,21 @@ def test_a_plan_is_never_done_unless_no_dialog_comes(home):
     assert unasked.status(screen=at_prompt()).finished_at
 
 
+def test_an_old_capture_of_a_plan_is_no_wait_once_the_next_turn_has_begun(home):
+    thread, agent = home.thread(), home.agent()
+    thread.item("Plan", text="# Plan")
+    thread.finish("")
+    thread.begin()
+    assert agent.status(screen=recorded("plan")).state == "generating"
+    thread.finish()
+    assert agent.status(screen=recorded("plan")).state == "idle_repl"
+
+
+def test_signing_in_is_a_wait(home):
+    status = home.agent(age=1).status("host", recorded("sign-in"))
+    assert (status.state, status.reason) == ("awaiting_dialog", "start-up")
+
+
 def test_it_does_not_stall_while_it_waits_for_a_subagent(home):
     thread, agent = home.thread(), home.agent()
     assert agent.status(WORKING).progress_at

@@ -67,7 +67,8 @@ def read(layout: Layout, columns: int, turn: Turn, cwd: str) -> Wait | None:
         obstacle = _HALF_ANSWERED if menu.choices[-1].is_highlighted else ()
         question = Question(paragraphs[-1], tuple(each.text for each in choices))
         return _asked_in_passing(question, turn, obstacle)
-    has_gone_on = turn.started_at and not turn.ended_at
+    # The screen may be older than the rollout.
+    has_gone_on = turn.follows_plan and not (turn.plan and turn.ended_at)
     if paragraphs[-1:] == ["Implement this plan?"] and not has_gone_on:
         call = make_call(None, turn.plan.strip(), whole=bool(turn.plan), has_title=True)
         identity = str(turn.ended_at)

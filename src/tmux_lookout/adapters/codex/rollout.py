@@ -40,6 +40,7 @@ class Turn:
     is_prompted: bool = False
     message: str = ""
     plan: str = ""
+    follows_plan: bool = False
     calls: dict[str, OpenCall] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     """Those that have no answer."""
@@ -83,7 +84,7 @@ class Rollout:
         turn = self.turn or Turn()
         match kind, payload:
             case "task_started", _:
-                turn, self.saw_prompt = Turn(at), self.is_understood
+                turn, self.saw_prompt = Turn(at, follows_plan=bool(turn.plan)), self.is_understood
             case "task_complete", {"error": dict(error)}:
                 turn.ended_at, turn.failure = at, failures.reason_in(str(error))
             case "task_complete", _:
