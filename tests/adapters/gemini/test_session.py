@@ -109,8 +109,11 @@ def test_trust_is_asked_below_an_old_command_but_not_in_a_menu(world):
 
 
 def test_the_title_of_a_killed_agent_is_not_that_of_the_next(world):
-    observed = world.observe(world.start(0), 1, ASKING, screen("killed"))
-    assert observed.status.state == "starting"
+    session = world.session(world.start(0))
+    assert world.observe(session, 1, ASKING, screen("killed")).status.state == "starting"
+    world.open(A, 2)  # the news of its own title may come later
+    assert world.observe(session, 3, ASKING).status.state == "starting"
+    assert world.observe(session, 4, ASKING, screen("idle-fresh")).status.state == "idle_repl"
 
 
 @pytest.mark.parametrize(("title", "is_crash"), [(READY, True), ("", False), (None, False)])

@@ -91,7 +91,8 @@ class GeminiSession(ProcessSession):
         # A title or a screen alone may be that of an earlier process in the same pane.
         is_old = now > self._link.started + _STARTS_WITHIN
         signs = (titled, layout.input or layout.box, is_old)
-        if titled is Activity.READY or chat or sum(map(bool, signs)) > 1:
+        fits_chat = chat and (chat.reader.is_in_turn or not titled)
+        if titled is Activity.READY or fits_chat or sum(map(bool, signs)) > 1:
             notes["up"] = ""
         activity = self._activity_in(view, layout, now) if "up" in notes else None
         self._note(activity, now)
