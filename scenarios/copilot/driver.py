@@ -33,7 +33,7 @@ class Copilot(pane.Pane):
 
     def has_typed(self, text):
         """It ignores Enter while it cancels a turn."""
-        return text in (screen := self.screen) and "Cancelling" not in screen
+        return f"\n❯ {text}" in (screen := self.screen) and "Cancelling" not in screen
 
     def interrupt(self):
         self.keys("Escape")

@@ -194,6 +194,14 @@ def test_with_its_files_out_of_reach_the_screen_tells_the_state(tmp_path, last, 
     assert (bool(seen[-1].status.finished_at), seen[-1].session_id) == (is_done, None)
 
 
+@pytest.mark.parametrize("is_left_drawn", [True, False])
+def test_with_its_files_out_of_reach_a_screen_left_behind_is_a_crash(tmp_path, is_left_drawn):
+    copilot = Copilot(tmp_path)
+    copilot.observe(FINISHED)
+    view = View(is_alive=False, title="work", on_alternate_screen=is_left_drawn)
+    assert bool(copilot.session.observe(view, copilot.now)) is is_left_drawn
+
+
 def test_it_opens_neither_its_config_nor_anything_under_proc(copilot, monkeypatch):
     (copilot.folder / "config.json").write_text("{}")
     copilot.finish()

@@ -27,6 +27,7 @@ _FOLDED = re.compile(r"\[Paste #\d+ - (\d+) lines\]")
 
 
 class CopilotAnswering(SessionAnswering):
+    drops_keys_for = 0.2  # a margin: none was seen to be lost
     _pasted = ""
 
     def prepare(self, keyboard: Keyboard, shown: Shown, choice: Choice) -> str:

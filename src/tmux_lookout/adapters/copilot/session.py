@@ -74,6 +74,7 @@ class CopilotSession(ProcessSession):
             prompted=events.is_understood,
             wants_screen=may_wait_unsaid or bool(own.requests),
             expects_screen=may_wait_unsaid and not status.is_wait(found),
+            wants_titles=is_unlinked,  # for a fresh view of its pane as it ends
             is_in_turn=found.state in (State.GENERATING, State.EXECUTING_TOOL),
         )
 
@@ -81,6 +82,8 @@ class CopilotSession(ProcessSession):
         return self._store.reads(path)
 
     def was_killed(self, view: View) -> bool:
+        if self.observed and self.observed.source == "screen":
+            return view.title is not None and view.on_alternate_screen
         return self._store.was_killed()
 
     def last_message(self) -> str:

@@ -18,9 +18,9 @@ WAITS: dict[ShownKind, State] = {
     "plan": State.AWAITING_PLAN_APPROVAL,
     "question": State.AWAITING_USER_QUESTION,
 }
-# Autopilot, a queued prompt or a subagent's result starts the next turn; 0.35 s was the longest gap.
+# How long to believe that it still works: it says so beside a shell from an earlier turn too.
 _NEXT_TURN_WITHIN = 3.0
-_CANCELS_WITHIN = 10.0
+_SLOWLY_WITHIN = 10.0
 
 
 def waiting(request: Request, since: float | None) -> Status:
@@ -41,9 +41,12 @@ def of_session(conversation: Conversation, is_working: Callable[[str], bool], no
         return generating
     if events.turn is Turn.FAILED:
         return Status(State.FAILED, events.turn_at, events.failure)
-    goes_on, settles_at = is_working(conversation.id), events.last_at + _NEXT_TURN_WITHIN
+    goes_on = is_working(conversation.id)
+    settles_at = events.last_at + (
+        _SLOWLY_WITHIN if events.mode == "autopilot" else _NEXT_TURN_WITHIN
+    )
     if events.turn is Turn.NONE:
-        if goes_on and now < (cancelled_by := events.turn_at + _CANCELS_WITHIN):
+        if goes_on and now < (cancelled_by := events.turn_at + _SLOWLY_WITHIN):
             return replace(generating, changes_at=cancelled_by)  # until then it ignores Enter
         return Status(State.IDLE_REPL, events.turn_at or None)
     if events.turn is Turn.BETWEEN_STEPS:
