@@ -76,7 +76,11 @@ class Stage(stage.Stage):
 
     def set_up(self):
         self.write(".copilot/config.json", {"trustedFolders": [str(self.box.home / "work")]})
+        # It unpacks and compiles itself, which would take seconds in each new home.
+        cache = self.install(self.version).parents[2] / "cache"
         return {
+            "COPILOT_PKG_CACHE_HOME": str(cache),
+            "NODE_COMPILE_CACHE": str(cache / "compiled"),
             "COPILOT_AUTO_UPDATE": "false",
             "COPILOT_MODEL": "fake-model",
             "COPILOT_OFFLINE": "true",

@@ -19,7 +19,7 @@ def test_dialogs_and_prompts(stage, witness):
     checks.command_denied_and_allowed(witness, agent)
     _edit(stage, witness, agent)
     _questions(stage, witness, agent)
-    checks.sent_text_stays_text(witness, agent, (*checks.PROMPTS, LONG_PROMPT))
+    checks.sent_text_stays_text(witness, agent, ("!touch ran", "/quit @notes.md", LONG_PROMPT))
     stage.box.lookout("send", agent.pane, "exit")
     agent.until(lambda: stage.api.heard()[-1].rstrip().endswith("exit"))
     witness.sees(agent, "idle_repl", last_message="Done.")
