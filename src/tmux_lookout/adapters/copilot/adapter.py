@@ -6,7 +6,8 @@ from tmux_lookout.adapters.shared.by_process import by_process
 from tmux_lookout.system.processes import Process
 
 _NOT_INTERACTIVE = frozenset(
-    "-p --prompt -v --version --binary-version -h --help --acp --server --headless --environment-host".split()
+    """-p --prompt -v --version --binary-version -h --help
+    --acp --server --headless --environment-host""".split()
 )
 
 
