@@ -16,6 +16,7 @@ import pytest
 from tests.adapters.toy.adapter import ADAPTER as TOY
 from tmux_lookout import adapters
 from tmux_lookout.adapters.base import Screen, View
+from tmux_lookout.model.call import ink
 from tmux_lookout.model.record import Entry
 from tmux_lookout.monitor.rules import Facts, Timing, decide
 from tmux_lookout.system.processes import Condition, Process
@@ -128,3 +129,25 @@ def test_observing_writes_nothing_and_a_process_keeps_its_session(recording, tmp
     assert recording.observe() == recording.observe()
     assert recording.find() <= {recording.session}
     assert files() == before
+
+
+@pytest.mark.parametrize("has_files", [True, False])
+def test_a_pane_that_is_not_redrawn_yet_never_gives_part_of_what_it_would_allow_as_all(
+    recording, tmp_path, has_files
+):
+    """On the alternate screen tmux cuts the rows of a pane that is made narrower."""
+    agent = recording.agent()
+    if not (
+        agent and agent.state == "awaiting_permission" and agent.dialog and agent.dialog.complete
+    ):
+        return
+    if recording.screen.columns < 60:  # cut rows of a wrapped command look like whole ones
+        return
+    for path in () if has_files else (*tmp_path.rglob("*.jsonl"), *tmp_path.rglob("*.db*")):
+        path.unlink()
+    rows = recording.screen.text.split("\n")
+    for columns in range(12, recording.screen.columns, 3):
+        recording.screen = Screen("\n".join(row[:columns].rstrip() for row in rows), columns)
+        if (dialog := recording.agent().dialog) and dialog.complete and agent.tool_args_summary:
+            end = ink(agent.dialog.text.partition("\n")[0])[-5:]
+            assert end in ink(dialog.text), f"at {columns} columns"
