@@ -99,3 +99,13 @@ def test_a_program_that_a_script_types_into_a_named_window_is_found(toys):
     toys.lookout("start")
     toys.tmux("send-keys", "-t", pane, "sh -c 'echo \"run make? [y/n]\"; read -r _' --toy", "Enter")
     toys.expect("#{E:@lookout-state}", "awaiting_permission", pane)
+
+
+def test_a_fault_in_one_adapter_leaves_the_other_agents_shown(toys):
+    new_toy(toys, "--faulty")
+    claude = toys.agent("api", "waiting")
+    toys.lookout("start")
+    toys.expect("#{E:@lookout-state}", "awaiting_permission", claude.pane)
+    assert "cannot look for toy" in toys.log()
+    toys.lookout("stop")
+    (toys.state_dir / "lookout.log").unlink()  # every test fails on a traceback in it

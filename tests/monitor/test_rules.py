@@ -89,3 +89,9 @@ def test_what_no_output_can_hold_is_replaced_or_null(moment):
     assert (found.name, found.cwd, found.model, found.reason) == ("a?", "/?", "?", "?")
     assert (entry.began, found.since, found.until, found.context_tokens) == (None,) * 4
     assert len(found.mode) == 4096
+
+
+@pytest.mark.parametrize("end", ["...", "…"])
+def test_a_name_that_was_cut_in_a_secret_loses_that_word(end):
+    name = f"Connect to postgres://admin:Sup3rS3cretPassw{end}"
+    assert agent(FINISHED, observed={"name": name}).name == "Connect to …"

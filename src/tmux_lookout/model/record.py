@@ -48,6 +48,7 @@ class Kind(StrEnum):
 
 QUEUED_GROUPS = (Group.WAITING, Group.TROUBLE, Group.DONE)
 AT_PROMPT = (State.IDLE_REPL, State.BACKGROUND_SHELL, State.FAILED)
+IN_TURN = (State.GENERATING, State.EXECUTING_TOOL)
 QUESTION = "question"
 """The `reason` of a finished turn whose last message asks something."""
 _URGENCY = {group: rank for rank, group in enumerate(Group)}
@@ -167,7 +168,7 @@ def usual_group(state: State) -> Group:
         return Group.WAITING
     if state in (State.STALLED, State.FAILED, State.CRASHED):
         return Group.TROUBLE
-    is_working = state in (State.GENERATING, State.EXECUTING_TOOL, State.BACKGROUND_SHELL)
+    is_working = state in (*IN_TURN, State.BACKGROUND_SHELL)
     return Group.WORKING if is_working else Group.IDLE
 
 

@@ -1,8 +1,9 @@
 """Hands each adapter's source the hints that concern it: changed files, and processes in panes."""
 
+import logging
 import os
 import time
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import psutil
@@ -83,8 +84,7 @@ class Discovery:
 
     def on_file(self, folder: str, path: str | None) -> Iterator[Found]:
         for program in self._programs_by_folder.get(folder, ()):
-            source = self._sources[program]
-            yield from (Found(program, source, each) for each in source.on_file(folder, path))
+            yield from self._ask(program, lambda source: source.on_file(folder, path))
 
     def scan_processes(self, panes: Mapping[str, Pane], again: Collection[str] = ()) -> list[Found]:
         """Examines the processes that are new since the last scan, and all in the panes `again`."""
@@ -126,9 +126,17 @@ class Discovery:
 
     def _examine(self, process: processes.Process, pane: Pane) -> Iterator[Found]:
         environment = process.environment() or {}
-        for program, source in self._sources.items():
+        for program in self._sources:
             variable = self._adapters[program].folder_variable or ""
             if folder := environment.get(variable):
                 whole = os.path.join(process.cwd() or "", os.path.expanduser(folder))
                 self.name_folders([(variable, whole)])
-            yield from (Found(program, source, s) for s in source.on_process(process, pane.title))
+            yield from self._ask(program, lambda source: source.on_process(process, pane.title))
+
+    def _ask(self, program: str, hint: Callable[[Source], Iterable[Session]]) -> list[Found]:
+        source = self._sources[program]
+        try:
+            return [Found(program, source, session) for session in hint(source)]
+        except Exception:  # a fault in one adapter must not cost the other agents their state
+            logging.exception("cannot look for %s", program)
+            return []

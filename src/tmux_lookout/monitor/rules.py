@@ -1,6 +1,7 @@
 """Decides an agent's record from what its adapter observes. It reads no file and calls no tmux."""
 
 import os
+import re
 from datetime import UTC, datetime
 from functools import lru_cache
 from math import inf
@@ -25,6 +26,8 @@ from tmux_lookout.system.secrets import mask
 
 # Nobody can go and see a crashed agent that has no pane, so it is dropped after this long.
 CRASH_SHOWN_FOR = 600.0
+# A name is often the start of a prompt, and a secret that was cut short no longer looks like one.
+_CUT_WORD = re.compile(r"(?<![!-~])[!-~]+(?:\.\.\.|…)$")
 _MOST_CHARS, _MOST_TOKENS = 4096, 10**12
 
 
@@ -104,7 +107,7 @@ def decide(
         counted=bool(facts.pane) or crashed_here or observed.kind is Kind.BACKGROUND,
         owns_pane=facts.owns_pane,
         job_id=observed.role.job_id,
-        config_dir=observed.config_dir,
+        config_dir=_text(observed.config_dir),
         version=_text(observed.version),
         process=facts.process,
         prompted=observed.prompted,
@@ -128,7 +131,7 @@ def clears_when_seen(agent: Agent) -> bool:
 @lru_cache(maxsize=2048)
 def _masked_name(given: str | None, cwd: str | None) -> str | None:
     name = given or os.path.basename((cwd or "").rstrip("/")) or cwd
-    return (name := _text(name)) and mask(name)
+    return (name := _text(name)) and mask(_CUT_WORD.sub("…", name))
 
 
 def _status(status: Status, facts: Facts, timing: Timing, now: float) -> tuple[Status, float]:

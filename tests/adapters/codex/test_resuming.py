@@ -22,9 +22,36 @@ def resumption(thread, arguments=""):
 @pytest.mark.parametrize(
     ("settings", "arguments", "flags", "mode"),
     [
-        ({}, "--add-dir / -p strict --search a-prompt", "-p strict", "workspace-write"),
-        ({}, "-c sandbox_mode=danger-full-access -c a=b", "-c a=b", "workspace-write"),
-        (READ_ONLY, "-s workspace-write --disable apps", "--disable apps", "read-only"),
+        (
+            {},
+            "--add-dir / -p strict --search a-prompt",
+            "-p strict --sandbox workspace-write",
+            "workspace-write",
+        ),
+        (
+            {},
+            "-c sandbox_mode=danger-full-access -c a=b",
+            "-c a=b --sandbox workspace-write",
+            "workspace-write",
+        ),
+        (
+            READ_ONLY,
+            "-s workspace-write --disable apps",
+            "--disable apps --sandbox read-only",
+            "read-only",
+        ),
+        (
+            READ_ONLY,
+            "-cx.network_access=true -p loose",
+            "-p loose --sandbox read-only",
+            "read-only",
+        ),
+        (
+            READ_ONLY,
+            "-c x.writable_roots=[]",
+            "-c x.writable_roots=[] --sandbox read-only",
+            "read-only",
+        ),
         ({"active_permission_profile": {"id": "mine"}}, "", "", "its own"),
         (
             FULL_ACCESS,
@@ -46,7 +73,7 @@ def test_a_change_of_permissions_between_turns_counts(home):
     thread = home.thread()
     thread.finish()
     thread.row("event_msg", thread_settings=thread.settings | FULL_ACCESS)
-    assert "--sandbox" in resumption(thread).flags
+    assert resumption(thread).note == "it had full access"
 
 
 def test_what_cannot_be_undone_or_is_not_known_holds_it_back(home):
@@ -59,3 +86,20 @@ def test_a_thread_that_was_deleted_cannot_come_back(home):
     thread.path.unlink()
     with pytest.raises(LookoutError, match="missing"):
         resumption(thread)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "mcp_servers.db.env.DB_CONN=hunter2abc",
+        'mcp_servers.db.env={PGPW="hunter2abc"}',
+        'mcp_servers.x.http_headers={"X-Team"="hunter2abc"}',
+        'mcp_servers.x.args=["--api-key","hunter2abc"]',
+        'shell_environment_policy.set.STRIPE="hunter2abc"',
+    ],
+)
+def test_a_secret_in_a_setting_is_not_stored(setting):
+    for words in (["-c", setting], [f"-c{setting}"], [f"--config={setting}"]):
+        kept = CodexResuming(list).worth_keeping(["codex", *words], {})
+        assert "hunter2" not in str(kept)
+        assert kept.doubts

@@ -112,3 +112,8 @@ def test_an_id_is_no_pattern_and_a_pipe_holds_nothing_up(home):
     thread.path.unlink()
     os.mkfifo(thread.path)
     assert home.agent().status(WORKING).state == "generating"
+
+
+def test_the_only_thread_with_its_name_is_not_its_own_if_that_is_in_another_project(home):
+    home.thread(name=None, prompt="run the tests", cwd="/home/dev/web")
+    assert home.agent().observe("⠴ run the tests | work", at_prompt()).session_id is None

@@ -86,3 +86,18 @@ def test_other_text_is_left_alone_unless_it_is_too_long(answering):
     assert "".join(answering.pastes_for(text, raw=False)) == f"{text} "
     with pytest.raises(Refused, match="20,000 bytes"):
         answering.pastes_for(text * 2, raw=False)
+
+
+def test_a_commands_dialog_is_not_taken_for_a_tool_that_is_named_like_one_of_its_words(
+    copilot, answering
+):
+    asked = {"kind": "mcp", "toolName": "run", "args": {"q": 1}}
+    copilot.row("permission.requested", requestId="r", permissionRequest=asked)
+    shown = answering.read(*COMMAND).shown
+    assert (shown.text, shown.whole) == ("touch x.txt", False)
+
+
+def test_a_patch_is_summed_up_by_its_files(copilot):
+    patch = "*** Begin Patch\n*** Update File: .env\n@@\n+DB=hunter2\n*** End Patch"
+    copilot.row("tool.execution_start", toolCallId="c", toolName="apply_patch", arguments=patch)
+    assert copilot.observe().status.call.summary == ".env"

@@ -82,3 +82,23 @@ def test_only_raw_text_is_a_command():
     ]
     with pytest.raises(Refused, match="shell command"):
         pastes("!ls", raw=True)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "heading"),
+    [
+        ("webfetch", {"url": "https://example.test"}, "← Access external directory /etc"),
+        ("write", {"filePath": "/work/docs/data.py", "content": "x"}, "→ Edit a.py"),
+        (
+            "apply_patch",
+            {"patchText": "*** Add File: README.md\n+x"},
+            "→ Edit .git/hooks/pre-commit",
+        ),
+    ],
+)
+def test_a_dialog_is_not_taken_for_another_open_call(home, tool, arguments, heading):
+    agent = home.start()
+    home.session("a")
+    agent.ask("a", home.call(tool, **arguments))
+    agent.observe(screen=permission("1 + x", heading=heading))
+    assert not agent.session.drawn.call.whole

@@ -44,6 +44,7 @@ class ToySource(Source):
         self._sessions = {}
 
     def on_process(self, process, title):
+        assert "--faulty" not in (process.command() or ())
         if title.startswith("toy: ") or "--toy" in (process.command() or ()):
             yield self._sessions.setdefault(process.identity, ToySession(process))
 

@@ -8,9 +8,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from tmux_lookout.adapters.claude.transcript import Transcript
 from tmux_lookout.adapters.jsonl import Tail
 from tmux_lookout.model.record import Entry
-from tmux_lookout.system.files import is_plain_name, open_regular
+from tmux_lookout.system.files import open_regular
 from tmux_lookout.system.text import CUT
 
 MAX_CHARS = 100_000
@@ -88,12 +89,11 @@ def _words(text: str) -> Counter[str]:
 
 
 def _read(entry: Entry) -> Details:
-    session = entry.agent.session_id or ""
-    with contextlib.suppress(OSError):
-        projects = Path(entry.config_dir or "", "projects")
-        paths = (folder / f"{session}.jsonl" for folder in projects.iterdir())
-        if is_plain_name(session) and (found := [*filter(os.path.isfile, paths)]):
-            tail = Tail(str(max(found, key=os.path.getmtime)), Details)
-            tail.follow(os.stat(tail.path))
+    agent = entry.agent
+    path = Transcript(Path(entry.config_dir or ""), agent.session_id or "", agent.cwd).find()
+    if path:
+        with contextlib.suppress(OSError):
+            tail = Tail(path, Details)
+            tail.follow(os.stat(path))
             return tail.reader
     return Details()

@@ -84,11 +84,12 @@ class Transcript:
     def _follow_main(self) -> Tail[Conversation] | None:
         if self._main and not _follow(self._main):
             self._main = None  # it may have moved, as it does into a worktree
-        if not self._main and (path := self._find()) and _follow(tail := Tail(path, Conversation)):
+        if not self._main and (path := self.find()) and _follow(tail := Tail(path, Conversation)):
             self._main = tail
         return self._main
 
-    def _find(self) -> str | None:
+    def find(self) -> str | None:
+        """The path of its own transcript."""
         if self._name is None:
             return None
         if os.path.isfile(self._usual_path):

@@ -1,7 +1,6 @@
 """Codex's command line, as `codex --help` describes it."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tmux_lookout.adapters.shared import flags
 from tmux_lookout.adapters.shared.flags import Takes
@@ -33,7 +32,7 @@ _NO_AGENT = """exec e review login logout mcp mcp-server plugin app app-server r
 
 def is_interactive(command: Sequence[str]) -> bool:
     is_brief = not {"-h", "--help", "-V", "--version"}.isdisjoint(command)
-    return not is_brief and set(_NO_AGENT.split()).isdisjoint(_operands(command)[:1])
+    return not is_brief and set(_NO_AGENT.split()).isdisjoint(flags.operands(command, _KNOWN)[:1])
 
 
 def runs_elsewhere(command: Sequence[str]) -> bool:
@@ -48,15 +47,7 @@ def folder(command: Sequence[str]) -> str:
 
 
 def resumed_id(command: Sequence[str]) -> str | None:
-    match _operands(command):
+    match flags.operands(command, _KNOWN):
         case ["resume", thread_id, *_]:
             return thread_id
     return None
-
-
-def _operands(command: Sequence[str]) -> list[str]:
-    return [
-        word
-        for before, word in pairwise(command)
-        if not word.startswith("-") and _KNOWN.get(before, Takes.NOTHING) is Takes.NOTHING
-    ]

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from tmux_lookout.adapters.shared.diffs import patched_paths
 from tmux_lookout.model.call import Call, make_call
 
 COMMAND, PATCH, QUESTION = "exec_command", "apply_patch", "request_user_input"
@@ -16,7 +17,6 @@ _ONLY_APPLIES = re.compile(
     r"(?:const(?P<name>\w+)=\0;)?(?:const\w+=|text\()?awaittools\.apply_patch\("
     r"(?(name)(?P=name)|\0)\)\)?;?(?:text\(\w+\);?)?"
 )
-_PATH = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
 class OpenCall(NamedTuple):
@@ -32,7 +32,7 @@ class OpenCall(NamedTuple):
 
     @property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(path.strip() for path in _PATH.findall(self.patch)))
+        return patched_paths(self.patch)
 
     def as_call(self) -> Call:
         return make_call(self.tool, "\n".join(self.commands or self.paths))

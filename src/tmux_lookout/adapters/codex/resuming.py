@@ -11,7 +11,8 @@ from tmux_lookout.adapters.shared.resuming import ResumeByFlags
 
 _GIVES_FREEDOM = re.compile(
     r"""danger-full-access | approval_policy\W+never | approvals_reviewer\W+(?!user)\w
-    | network_access\W+true | writable_roots | trust_level\W+trusted | web_search\W+live""",
+    | network_access\W+true | writable_roots(?!\s*=\s*\[\s*\])
+    | trust_level\W+trusted | web_search\W+live""",
     re.VERBOSE,
 )
 
@@ -43,6 +44,7 @@ class CodexResuming(ResumeByFlags):
         flags, mode, note = [*how.flags], settings.sandbox or "its own", ""
         if settings.sandbox == FULL_ACCESS:
             mode, note = WORKSPACE_WRITE, "it had full access"
+        if settings.sandbox:  # or else a profile, or a `-c` that it has outgrown, would decide
             flags += ["--sandbox", mode]
         if settings.never_asks:
             flags += ["--ask-for-approval", "on-request"]

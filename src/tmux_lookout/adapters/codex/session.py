@@ -15,13 +15,12 @@ from tmux_lookout.adapters.codex.title import Title
 from tmux_lookout.adapters.codex.unlinked import ScreenEndings
 from tmux_lookout.adapters.shared import versions
 from tmux_lookout.adapters.shared.session import Memory, ProcessSession
-from tmux_lookout.model.record import QUESTION, State
+from tmux_lookout.model.record import IN_TURN, QUESTION, State
 from tmux_lookout.system.processes import Process
 
 _STARTS_WITHIN = 10.0
 _SETTLES_WITHIN = 2.0
 """For this long after a turn the screen is read, as the title says nothing of a plan's dialog."""
-_WORKING = (State.GENERATING, State.EXECUTING_TOOL)
 _ASKING = (State.AWAITING_PERMISSION, State.AWAITING_USER_QUESTION)
 _ONLY_ON_SCREEN = (State.AWAITING_TRUST, State.AWAITING_PLAN_APPROVAL, State.AWAITING_DIALOG)
 _PLAN_SHOWN = "plan"
@@ -85,7 +84,7 @@ class CodexSession(ProcessSession):
         is_own = bool(title.frames or title.name) or title.is_in(self._started_in)
         status = self._status(title, view.screen, now, is_own=is_own)
         thread, turn = self._thread, self._turn
-        is_waiting, is_working = status.state.startswith("awaiting_"), status.state in _WORKING
+        is_waiting, is_working = status.state.startswith("awaiting_"), status.state in IN_TURN
         is_settling = now < self._settled_at or (is_working and not turn)
         # All the time if the user has turned the title off.
         is_unsure = not (is_own and self._has_started) or (is_settling and not title.frames)
@@ -185,7 +184,7 @@ class CodexSession(ProcessSession):
         if title.is_working:
             return Status(State.GENERATING)
         is_at_rest = layout.has_input and not layout.is_working
-        was_busy = self.memory.state in (*_WORKING, *_ASKING)
+        was_busy = self.memory.state in (*IN_TURN, *_ASKING)
         if turn and turn.ended_at:
             status, self._endings.latest = self._after(turn, now), None
         elif layout.is_working or (was_busy and is_settling and not is_at_rest):

@@ -82,7 +82,7 @@ class Threads:
         if any(each.path == path for each in self._found):
             return True
         # A rewind goes on in a new file, whose name has the same id.
-        if rewound := [known for known in self._known if known in path]:
+        if rewound := [key for key, each in self._known.items() if key in path != each.path]:
             self._known = {key: each for key, each in self._known.items() if key not in rewound}
             self._found_for = ()
         return not self._found or path.startswith(self.locks) or bool(rewound)
@@ -112,9 +112,7 @@ class Threads:
         self._known = {key: each for key, each in self._known.items() if key in loaded}
         ids = [each.id for each in kept if each.id in loaded]
         ids += [each for each in loaded if each not in ids and self._has_name(each, title)]
-        found = [each for each in map(self._thread, ids) if each]
-        if found[1:]:
-            found = [each for each in found if _may_be_in(each, title)] or found
+        found = [each for each in map(self._thread, ids) if each and _may_be_in(each, title)]
         if found[1:]:  # a lock file stays behind if its holder is killed
             held = _locked_by(self._process) or _locked_by(self._daemon())
             found = [each for each in found if each.id in held] or found

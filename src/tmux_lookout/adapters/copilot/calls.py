@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.copilot.fields import Fields, fields_of, list_of, text_in
+from tmux_lookout.adapters.shared.diffs import patched_paths
 from tmux_lookout.model.answers import ShownKind
 from tmux_lookout.model.call import MAX_TEXT_CHARS, Call, make_call
 
@@ -45,6 +46,9 @@ def tool_call(data: Fields) -> Call:
     tool, given = text_in(data, "toolName"), data.get("arguments")
     arguments = fields_of(given)
     text = text_in(arguments, _MAIN_ARGUMENTS.get(tool, ""), "question") or _as_text(given)
+    if tool == "apply_patch":  # its lines may be those of a file of secrets
+        patch = given if isinstance(given, str) else text_in(arguments, "input", "patch")
+        text = ", ".join(patched_paths(patch))
     description = text_in(arguments, "description") if tool == "bash" else ""
     return make_call(tool or None, text, description=description, has_title=tool == PLAN_TOOL)
 

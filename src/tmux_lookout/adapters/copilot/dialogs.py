@@ -14,6 +14,7 @@ from tmux_lookout.model.call import legible, make_call
 SOMEONE_WRITES = ("someone is writing an answer in its dialog",)
 _ALLOWS_ONCE = re.compile(r"Yes|Accept plan and continue in Interactive .*\(Manual Approval.*")
 _TEXT_FIELD = re.compile(r"No, and tell Copilot.*|.*\(Esc to stop\)|Suggest changes")
+_RUN = "run this command?"
 _FILE = re.compile(r"Do you want to (create|edit) (.*)\?")
 
 
@@ -64,6 +65,11 @@ def _option(label: str, number: int, *, is_field: bool) -> Option:
 def _is_about(box: Box, request: Request) -> bool:
     if request.kind in ("plan", "question") or _is_plan(box):
         return request.kind == "plan" and _is_plan(box)
+    question = _question(box)
+    if question.endswith(_RUN) and request.kind != "command":
+        return False
+    if _FILE.fullmatch(question) and request.kind != "edit":
+        return False
     if request.names:
         body = legible("".join(box.body))
         return all(name and legible(name) in body for name in request.names)
@@ -79,7 +85,7 @@ def _from_screen(box: Box) -> Drawn:
         return Drawn(kind="plan", call=call, fits=box.has_top)
     if file := _FILE.fullmatch(question):
         return Drawn(kind="edit", call=make_call(file[1], file[2], whole=False), fits=box.has_top)
-    is_command = question.endswith("run this command?")
+    is_command = question.endswith(_RUN)
     text = box.quoted or (box.body[0] if box.has_top and box.body else question)
     call = make_call("bash" if is_command else None, text if box.has_top else "", whole=False)
     return Drawn(kind="command" if is_command else "other", call=call, fits=box.has_top)

@@ -11,7 +11,7 @@ from tmux_lookout.adapters.copilot.calls import Request
 from tmux_lookout.adapters.copilot.events import Events
 from tmux_lookout.adapters.copilot.store import SESSIONS, Store
 from tmux_lookout.adapters.shared.session import ProcessSession
-from tmux_lookout.model.record import State
+from tmux_lookout.model.record import IN_TURN, State
 from tmux_lookout.system.text import cut
 
 _NAME_COLUMNS = 48
@@ -75,7 +75,7 @@ class CopilotSession(ProcessSession):
             wants_screen=may_wait_unsaid or bool(own.requests),
             expects_screen=may_wait_unsaid and not status.is_wait(found),
             wants_titles=is_unlinked,  # for a fresh view of its pane as it ends
-            is_in_turn=found.state in (State.GENERATING, State.EXECUTING_TOOL),
+            is_in_turn=found.state in IN_TURN,
         )
 
     def reads(self, path: str) -> bool:

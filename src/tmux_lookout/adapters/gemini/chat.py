@@ -4,9 +4,9 @@ import json
 import math
 import re
 from collections import deque
-from datetime import datetime
 from typing import Any, NamedTuple
 
+from tmux_lookout.adapters.jsonl import time_in
 from tmux_lookout.adapters.shared.failures import reason_for
 from tmux_lookout.model.call import Call, ink, make_call
 
@@ -162,11 +162,7 @@ def start_of(prompt: str) -> str:
 
 def moment(time: str) -> float:
     """0 if it is no time."""
-    try:
-        parsed = datetime.fromisoformat(time)
-    except ValueError:
-        return 0.0
-    return parsed.timestamp() if 1970 < parsed.year < 3000 else 0.0
+    return time_in(time) or 0.0
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

@@ -63,7 +63,8 @@ class Link:
         if self.project is None:
             return
         self._of_others.update(name for pid, name in known.items() if pid != self._process.pid)
-        may_switch = self.project.read_log() or any(t.text[:1] == "/" for t in self.typed[-1:])
+        has_news, last = self.project.read_log(), self.typed[-1:]
+        may_switch = has_news or any(_CLEAR.match(t.text) or _RESUME.match(t.text) for t in last)
         if self.chat and not may_switch:
             with contextlib.suppress(OSError):
                 self.chat.follow(os.stat(self.chat.path))

@@ -18,11 +18,10 @@ from tmux_lookout.adapters.shared import versions
 from tmux_lookout.adapters.shared.session import Memory, ProcessSession
 from tmux_lookout.model.call import Call, make_call
 from tmux_lookout.model.last_words import KEPT_CHARS
-from tmux_lookout.model.record import State
+from tmux_lookout.model.record import IN_TURN, State
 from tmux_lookout.system import processes, ttys
 from tmux_lookout.system.processes import Process
 
-_WORKING = (State.GENERATING, State.EXECUTING_TOOL)
 _ASKS = {QUESTION: State.AWAITING_USER_QUESTION, PLAN: State.AWAITING_PLAN_APPROVAL}
 _ASKING = (State.AWAITING_PERMISSION, *_ASKS.values())
 _BLOCKED = (State.AWAITING_TRUST, State.AWAITING_DIALOG)
@@ -119,7 +118,7 @@ class GeminiSession(ProcessSession):
             wants_screen=is_watching or not is_at_prompt,
             expects_screen=is_watching or status.state is State.GENERATING or is_starting,
             wants_titles=True,
-            is_in_turn=status.state in _WORKING,
+            is_in_turn=status.state in IN_TURN,
         )
 
     def _follow_files(self, layout: Layout, prompts_written_by: float) -> None:
@@ -237,7 +236,7 @@ class GeminiSession(ProcessSession):
         return Status(state, since, call=call, progress_at=progress_at)
 
     def _ready(self, layout: Layout, now: float) -> Status:
-        was_working = self._status.state in _WORKING
+        was_working = self._status.state in IN_TURN
         if chat := self._link.chat:
             ending = chat.reader.ending
             # A message is written first without its calls, and the title may be behind.

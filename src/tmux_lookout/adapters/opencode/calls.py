@@ -2,12 +2,12 @@
 
 import difflib
 import json
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
 from tmux_lookout.adapters.opencode.rows import Part
+from tmux_lookout.adapters.shared.diffs import patched_paths
 from tmux_lookout.model.call import MAX_TEXT_CHARS, Call, make_call
 
 WRITING_TOOLS = ("write", "edit", "apply_patch")
@@ -21,7 +21,6 @@ _MAIN_ARGUMENT = {
     "skill": "name",
     "task": "description",
 }
-_PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+)")
 
 
 def describe(part: Part) -> Call:
@@ -65,7 +64,7 @@ def _text(tool: str, arguments: dict[str, Any]) -> object:
         case "question", {"questions": [{"question": first}, *_]}:
             return first
         case "apply_patch", {"patchText": str(patch)}:
-            return "\n".join(_PATCHED_FILE.findall(patch))
+            return "\n".join(patched_paths(patch))
     if tool in _MAIN_ARGUMENT:
         return arguments.get(_MAIN_ARGUMENT[tool])
     pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items())

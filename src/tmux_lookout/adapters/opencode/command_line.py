@@ -1,9 +1,8 @@
 """opencode's subcommands and flags."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
-from tmux_lookout.adapters.shared.flags import Takes, parse, table
+from tmux_lookout.adapters.shared.flags import Takes, operands, parse, table
 
 CARRIED = table(
     {
@@ -26,10 +25,7 @@ _NO_AGENT = """completion acp mcp run debug providers auth agent upgrade uninsta
 
 def first_word(command: Sequence[str]) -> str | None:
     """The subcommand, or the folder to start in."""
-    for before, word in pairwise(command):
-        if not word.startswith("-") and _KNOWN.get(before, Takes.NOTHING) is Takes.NOTHING:
-            return word
-    return None
+    return next(iter(operands(command, _KNOWN)), None)
 
 
 def is_interactive(command: Sequence[str]) -> bool:

@@ -89,17 +89,30 @@ def _drawn_call(heading: str, body: str) -> tuple[str | None, str]:
 
 def _fits(call: OpenCall, tool: str | None, text: str, may_be_cut: bool) -> bool:
     name = call.part.tool
+    if tool is None and text.startswith(_OUTSIDE):
+        return name in ("bash", *_READING_TOOLS, *calls.WRITING_TOOLS)
     if tool is None:
         return name not in ("question", "task")
     if tool != ("edit" if name in calls.WRITING_TOOLS else name):
         return False
     known, drawn = legible(calls.describe(call.part).raw_text), legible(text)
-    if tool in ("edit", "read"):  # the dialog shortens the path, and the call may have done so
-        known, drawn = os.path.normpath(known), drawn.lstrip("~./")
-        return name == "apply_patch" or known.endswith(drawn) or drawn.endswith(known.lstrip("./"))
+    if name == "apply_patch":
+        return all(any(_is_same_file(k, d) for k in known.split(",")) for d in drawn.split(","))
+    if tool in ("edit", "read"):
+        return _is_same_file(known, drawn)
     if tool in ("bash", "task"):
         return known.startswith(drawn) if may_be_cut else known == drawn
     return tool not in _HEADINGS or drawn in known
+
+
+def _is_same_file(*paths: str) -> bool:
+    """The dialog shortens a path, and the call may have done so."""
+    one, other = (
+        [part for part in os.path.normpath(path).split("/") if part not in ("", "~", "..")]
+        for path in paths
+    )
+    shared = min(len(one), len(other))
+    return bool(shared) and one[-shared:] == other[-shared:]
 
 
 def _known_call(asking: OpenCall, heading: str | None) -> Call:

@@ -16,12 +16,10 @@ from tmux_lookout.adapters.opencode.screen import Page, read_page
 from tmux_lookout.adapters.opencode.turn import Phase, Turn
 from tmux_lookout.adapters.shared import versions
 from tmux_lookout.adapters.shared.session import Memory, ProcessSession
-from tmux_lookout.model.record import AT_PROMPT, State
+from tmux_lookout.model.record import AT_PROMPT, IN_TURN, State
 from tmux_lookout.system.paths import stat_or_none
 from tmux_lookout.system.processes import Process
 from tmux_lookout.system.ttys import may_have_output
-
-_WORKING = (State.GENERATING, State.EXECUTING_TOOL)
 
 
 class OpencodeSession(ProcessSession):
@@ -79,19 +77,20 @@ class OpencodeSession(ProcessSession):
             status = replace(status, changes_at=min(status.changes_at or inf, again_at))
         name = link.name_in(view.title) if self._link.has_set_title else None
         is_fresh = is_readable and not name and status.state in (State.IDLE_REPL, State.STARTING)
+        is_auto = self._allows_all and turn.agent != "plan"
         return Observation(
             status=self._continued(status),
             source="files" if stored or is_fresh else "screen",
-            context=Context(turn.model, "auto" if self._allows_all else turn.agent, turn.tokens),
+            context=Context(turn.model, "auto" if is_auto else turn.agent, turn.tokens),
             session_id=stored.id if stored else None,
             name=link.name_of(stored) if stored else name,
             cwd=stored.folder if stored else self.process.cwd(),
             config_dir=self._folder,
             prompted=turn.phase is not Phase.EMPTY,
             wants_screen=wants_screen,
-            expects_screen=wants_screen and not stored and status.state in _WORKING,
+            expects_screen=wants_screen and not stored and status.state in IN_TURN,
             wants_titles=True,
-            is_in_turn=status.state in _WORKING,
+            is_in_turn=status.state in IN_TURN,
         )
 
     def was_killed(self, view: View) -> bool:

@@ -7,6 +7,8 @@ from tmux_lookout.model.call import Call
 
 LINE_NUMBER = re.compile(r" *\d+")
 
+_PATCHED_PATH = re.compile(r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+)")
+
 
 def unified_diff(call: Call) -> str:
     """The change as hunks. What the dialog says beside its lines follows a backslash."""
@@ -26,3 +28,8 @@ def unified_diff(call: Call) -> str:
         lines += [f"@@ -{start - ahead - (not old)},{old} +{start - (not new)},{new} @@", *signed]
         ahead += new - old
     return "\n".join(lines)
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that an `apply_patch` call names."""
+    return list(dict.fromkeys(path.strip() for path in _PATCHED_PATH.findall(patch)))

@@ -6,6 +6,7 @@ import re
 
 from tmux_lookout.system.secrets import MASK, mask
 
+_TOML_KEY = re.compile(r'((?:[\w"-]+\.){1,20}[\w"-]+) ?=')
 _HARMLESS = re.compile(r"(Bearer )?\$\{\w+\}|[01]?|true|false|~?(/[a-z0-9._-]+)+")
 # A variable or a header may hold a secret of any shape under any name, so only these are kept.
 _SETTING = re.compile(
@@ -29,6 +30,8 @@ _RANDOM_WORD = re.compile(r"(?=.*\d)[\w+=][\w+=-]{19,}")
 
 def without_secrets(value: str) -> str:
     """The very same text if it holds none."""
+    if (key := _TOML_KEY.match(value)) and _is_secret_setting(key[1], value[key.end() :]):
+        return key[0] + MASK
     if not value.lstrip().startswith("{"):
         return _text(value)
     try:
@@ -37,6 +40,19 @@ def without_secrets(value: str) -> str:
     except (ValueError, RecursionError):
         return _text(value) if '"' not in value else "{}"
     return value if cleaned == fields else json.dumps(cleaned)
+
+
+def _is_secret_setting(key: str, value: str) -> bool:
+    """For `a.b.c=value`, whose value is TOML or else plain text."""
+    import tomllib
+
+    try:
+        setting = tomllib.loads(f"value={value}")["value"]
+    except (ValueError, RecursionError):
+        setting = value
+    for name in reversed(key.replace('"', "").split(".")):
+        setting = {name: setting}
+    return bool(_json(setting, "") != setting)
 
 
 def _json(value: object, key: str) -> object:
@@ -52,7 +68,7 @@ def _is_secret(parent: str, key: str, value: object) -> bool:
         return _holds_secret([str(each) for each in value])
     if isinstance(value, dict | list | bool) or _HARMLESS.fullmatch(text := str(value)):
         return False
-    if parent in ("env", "headers"):
+    if parent in ("env", "headers", "http_headers", "query_params", "set"):
         return not _SETTING.fullmatch(f"{key}={text}")
     if key.endswith("Helper"):  # a command that prints a credential, and may well spell it out
         return " " in text

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from tmux_lookout.adapters.shared.flag_secrets import without_secrets
@@ -31,7 +32,12 @@ class Flag(NamedTuple):
 
     @property
     def value(self) -> str:
-        return self.words[-1] if len(self.words) > 1 else self.words[0].partition("=")[2]
+        return self.words[-1] if len(self.words) > 1 else self.attached_value
+
+    @property
+    def attached_value(self) -> str:
+        """That of `--name=value` or of `-nvalue`."""
+        return self.words[0].removeprefix(self.name).removeprefix("=")
 
 
 def arguments_of(command: Sequence[str]) -> list[str]:
@@ -56,8 +62,9 @@ def worth_remembering(
     doubts = []
     for flag in parse(arguments_of(command), known):
         if flag.name not in dropped:
-            name, sign, attached = flag.words[0].partition("=")
-            words = (name + sign + without_secrets(attached), *map(without_secrets, flag.words[1:]))
+            attached = flag.attached_value
+            first = flag.words[0].removesuffix(attached) + without_secrets(attached)
+            words = (first, *map(without_secrets, flag.words[1:]))
             kept += words
             if words != flag.words:
                 doubts.append(f"its {flag.name} may have held a secret, which was not stored")
@@ -86,6 +93,15 @@ def parse(arguments: Sequence[str], known: Mapping[str, Takes]) -> Iterator[Flag
             while takes is Takes.SEVERAL and rest and not _is_flag(rest[0]):
                 values.append(rest.pop(0))
         yield Flag(name, (word, *values))
+
+
+def operands(command: Sequence[str], known: Mapping[str, Takes]) -> list[str]:
+    """The words that are no flag, and no flag's value."""
+    return [
+        word
+        for before, word in pairwise(command)
+        if not word.startswith("-") and known.get(before, Takes.NOTHING) is Takes.NOTHING
+    ]
 
 
 def _is_flag(word: str) -> bool:

@@ -1,6 +1,7 @@
 """The session of a program that is found by its process in a pane, and has no pid file."""
 
 import contextlib
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
@@ -116,7 +117,7 @@ class ProcessSession(ABC):
                 None if status.state is State.AWAITING_TRUST else self.drawn.as_dialog(self.wait)
             )
             status = replace(status, dialog=dialog, is_cramped=not self.drawn.fits)
-        encoded = msgspec.json.encode(memory).decode()
+        encoded = json.dumps(msgspec.to_builtins(memory))  # msgspec refuses half a surrogate pair
         self.observed = replace(observed, status=status, version=self.version, memory=encoded)
         return self.observed
 
