@@ -74,6 +74,7 @@ def ask_and_finish(claude, witness, source):
 def test_pid_namespaces(stage, witness):
     if os.geteuid():
         pytest.skip("making a pid namespace takes root")
+    stage.configure(tui="default")  # or a later start may offer the other renderer
     first = run_in_pane(stage, "api", f"{tool('unshare')} -pf --mount-proc {CLAUDE}")
     ask_and_finish(listed(first, state="idle_repl", name="api"), witness, "files")
 

@@ -11,6 +11,7 @@ from scenarios.claude.driver import Claude
 from scenarios.claude.steps import bash
 from scenarios.shared.pane import PATIENCE
 from scenarios.shared.steps import Reply
+from tmux_lookout.system.processes import live
 
 
 def talk(claude, text):
@@ -29,7 +30,7 @@ def remembered(box):
 def kill_server(box):
     server = psutil.Process(int(box.format("#{pid}")))
     box.tmux("kill-server")
-    until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: not live(server.pid))
 
 
 def restored(stage, *flags):

@@ -12,6 +12,9 @@ from tmux_lookout.adapters.codex.adapter import ADAPTER
 
 _SETTINGS = """model_provider = "fake"
 check_for_update_on_startup = false
+# Or its sandbox makes a /tmp/.git, which puts the folders of every other scenario in a repository.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 [analytics]
 enabled = false
 [feedback]

@@ -15,7 +15,9 @@ _SPINNER = re.compile("[·✢✳✶✻✽*] ")
 _TURN_ENDED = re.compile(r". \w+ for \d+[hms]")
 _NOTICE = re.compile(r"(?:∷ |  ⎿\s+|[●⏺] (?=API Error))(.*)")
 _KEY_HINT = re.compile(r"(?:enter|esc) to \w|enter y/n", re.IGNORECASE)
-_TRUST = re.compile(r"Yes, I trust this folder|Trust this folder\?|Accessing workspace:")
+_TRUST = re.compile(
+    r"Yes, I trust this (?:folder|repository)|Trust this folder\?|Accessing workspace:"
+)
 # Of a question in 2.1.314, and of any dialog in screen-reader mode.
 _UNINDENTED_END = re.compile(
     r"(?:Esc(?:ape)? to cancel|Enter y/n)(?::[\d, ]*(?:[\w+ ·-]* to \w+)?)?$"
