@@ -7,12 +7,14 @@ import sys
 import threading
 
 import pytest
+from filelock import FileLock
 
 from rig import Sandbox
 from rig.needs import missing
 from rig.sshd import SSHD, Sshd
 from scenarios.claude.driver import Claude, Stage
 from scenarios.claude.steps import LATE, ask, bash, question
+from scenarios.shared import npm
 from scenarios.shared.steps import Refusal, Reply
 
 PUSH = ("awaiting_permission", "Bash", "git push origin main")
@@ -71,15 +73,23 @@ def ask_and_finish(claude, witness, source):
     witness.sees(claude, "idle_repl", group="done")
 
 
-def test_pid_namespaces(stage, witness):
+@pytest.fixture
+def alone():
+    """Two such scenarios at once would have agents with the same pids in sight of the same files."""
+    with FileLock(npm.CACHE / "namespaces.lock"):
+        yield
+
+
+def test_pid_namespaces(alone, stage, witness):
     if os.geteuid():
         pytest.skip("making a pid namespace takes root")
     stage.configure(tui="default")  # or a later start may offer the other renderer
     first = run_in_pane(stage, "api", f"{tool('unshare')} -pf --mount-proc {CLAUDE}")
-    ask_and_finish(listed(first, state="idle_repl", name="api"), witness, "files")
+    ask_and_finish(listed(first, state="idle_repl", name="api", source="files"), witness, "files")
 
     bwrap = f"{tool('bwrap')} --dev-bind / / --unshare-pid --proc /proc --die-with-parent {CLAUDE}"
-    second = listed(run_in_pane(stage, "web", bwrap), state="idle_repl", name="web")
+    second = run_in_pane(stage, "web", bwrap)
+    listed(second, state="idle_repl", name="web", source="files")
     ask_and_finish(second, witness, "files")
 
     # It has the same pid as the second, and so writes the same file.
@@ -94,7 +104,7 @@ def test_pid_namespaces(stage, witness):
     assert len(stage.box.records()) == 3
 
 
-def test_a_container_with_a_home_of_its_own(stage, witness):
+def test_a_container_with_a_home_of_its_own(alone, stage, witness):
     if os.geteuid():
         pytest.skip("making a pid namespace takes root")
     home = stage.box.home

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
 from tmux_lookout.errors import LookoutError
@@ -168,7 +168,7 @@ class Monitor:
 
     def _look_for_processes(self, pane_id: str) -> None:
         panes = self.layout.panes
-        self._take(self._discovery.scan_processes(panes, again={pane_id} & panes.keys()))
+        self._scan({pane_id} & panes.keys())
 
     def catch_up(self) -> None:
         """Reads all that gives no event, for somebody who asks for the truth right now."""
@@ -176,7 +176,7 @@ class Monitor:
         pids = [*self._tracker.active_pids(), *self._next_to_check()]
         self._check(pids)
         self._tracker.refresh(pids)
-        self._take(self._discovery.scan_processes(self.layout.panes))
+        self._scan()
         self._folders.follow(self.settings.config_dirs, check=True)
         self._folders.reread()
         self._peers.find(again=True)
@@ -224,7 +224,7 @@ class Monitor:
             # What is started at the far end of ssh, or in a container, is no new process here.
             typed_in = {client.pane for client in clients if is_typing} & self.layout.panes.keys()
             again = typed_in - self._tracker.claimed_panes
-            self._take(self._discovery.scan_processes(self.layout.panes, again))
+            self._scan(again)
 
     def _next_to_check(self) -> list[int]:
         """An idle agent seldom changes unheard, so only the next few are checked each time."""
@@ -262,6 +262,14 @@ class Monitor:
         if pid in self._tracker.titles:  # its last title tells whether it ended in order
             self.read_layout()
         self._check([pid])
+
+    def _scan(self, again: Collection[str] = ()) -> None:
+        """For when the layout has not just been read. It may have a killed agent's last title."""
+        found = self._discovery.scan_processes(self.layout.panes, again)
+        has_new = bool(found and {each.session.pid for each in found} - {*self._tracker.pids()})
+        self._take(found)
+        if has_new:
+            self.read_layout()
 
     def _take(self, found: Iterable[Found]) -> None:
         # A pane may be newer than our layout, and no hook tells of `respawn-pane`.

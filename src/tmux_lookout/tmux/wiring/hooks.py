@@ -40,7 +40,7 @@ _ON_TITLE = (
     f'if -F "{_IS_SAME_TITLE}" "" {{ if -F "{_SAME_TITLES}" {{ {_TELL_TITLE} }} '
     f'{{ if -F "{_TITLE_MATTERS}" {{ {_tell(LAYOUT)} }} }} }}'
 )
-# A key for an agent may be Ctrl-Z. Any news makes the watcher poll for a while.
+# A key for an agent may be Ctrl-Z, or start another after a crash. Any news makes the watcher poll.
 _KEYS_MATTER = "#{?pane_in_mode,,#{E:@lookout-state}}"
 # Keys that a script sends to a shell may start an agent that sets no title before it asks something.
 _IS_AT_SHELL = "#{?#{||:#{pane_in_mode},#{alternate_on}},,#{m:*sh,#{pane_current_command}}}"
@@ -56,7 +56,7 @@ _SESSION_HOOKS = {
     **_each("after-bind-key after-unbind-key after-set-hook after-set-option", CONFIG),
     "session-created": _tell(CONFIG),
     "after-send-keys": (
-        f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} }} '
+        f'if -F "{_KEYS_MATTER}" {{ {_tell(CLIENTS)} ; {_tell(COMMAND)} }} '
         f'{{ if -F "{_IS_AT_SHELL}" {{ {_tell(COMMAND)} }} }}'
     ),
 }
