@@ -13,7 +13,7 @@ from scenarios.shared import programs
 from scenarios.shared.steps import Reply
 from tmux_lookout.system.file_events import FileEvents
 
-SAMPLES, SECONDS = 15, 20
+SAMPLES, SECONDS = 7, 8
 # What tells of a wait for a command: words of the title or of the screen, or the name of a file.
 SIGNALS = {
     "claude": ("file", "*/sessions/*.json"),
